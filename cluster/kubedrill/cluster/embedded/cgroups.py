@@ -1,0 +1,56 @@
+"""The cgroups of one cluster: a group for its control plane and one for each node, under one parent."""
+
+import os
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+
+ROOT = Path("/sys/fs/cgroup")
+
+
+def is_unified() -> bool:
+    return (ROOT / "cgroup.controllers").exists()
+
+
+def parents() -> list[Path]:
+    """Where a cluster's group goes, in each hierarchy.
+
+    Under cgroup v1 that is below this process, whose limits thus hold. Version 2 forbids controllers
+    below a group with processes in it, so there it is the root.
+    """
+    if is_unified():
+        return [ROOT]
+    lines = [line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().splitlines()]
+    return [ROOT / names.removeprefix("name=") / path.lstrip("/") for _, names, path in lines if names]
+
+
+def create(group: Path) -> None:
+    group.mkdir()
+    if is_unified():
+        available = (group.parent / "cgroup.controllers").read_text().split()
+        (group.parent / "cgroup.subtree_control").write_text(" ".join(f"+{name}" for name in available))
+    elif (group / "cpuset.cpus").exists():
+        for name in ("cpuset.cpus", "cpuset.mems"):
+            (group / name).write_text((group.parent / name).read_text())
+
+
+def joining(groups: list[Path]) -> list[str]:
+    """The start of a command line, whose rest then runs in `groups`."""
+    script = 'while [ "$1" != -- ]; do echo $$ >"$1/cgroup.procs" || exit; shift; done; shift; exec "$@"'
+    return ["sh", "-c", script, "sh", *map(str, groups), "--"]
+
+
+def remove(groups: list[Path]) -> None:
+    """Ends every process in the groups, all of which the cluster started, and removes them."""
+    deadline = time.monotonic() + 60
+    while left := [group for group in groups if group.exists()]:
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"processes in {left[0]} do not end")
+        for folder in [folder for group in left for folder, _, _ in group.walk(top_down=False)]:
+            with suppress(OSError):  # Busy until its processes have gone.
+                for pid in (folder / "cgroup.procs").read_text().split():
+                    if pid != "0":  # Version 2 lists a process of another PID namespace so.
+                        os.kill(int(pid), signal.SIGKILL)
+                folder.rmdir()
+        time.sleep(0.05)

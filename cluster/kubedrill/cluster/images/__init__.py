@@ -1,0 +1,1 @@
+"""Container images, built from pinned packages and shipped source with no daemon, and cached."""

@@ -1,0 +1,162 @@
+"""NetworkPolicy, enforced with nftables.
+
+Every packet to or from a pod crosses a node's forward hook after Services have been resolved, except
+those of the pod's own node, which the specification always allows. All nodes get the same rules.
+"""
+
+import subprocess
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network, collapse_addresses, ip_network
+
+from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.streams import Mirror
+from kubedrill.formats.documents import Json
+
+TABLE = "ip network_policy"
+_ANYWHERE = IPv4Network("0.0.0.0/0")
+_PROTOCOLS = {"TCP": "tcp", "UDP": "udp", "SCTP": "sctp"}
+
+
+@dataclass(frozen=True)
+class Pod:
+    address: IPv4Address
+    namespace: str
+    labels: Json
+    namespace_labels: Json
+    ports: dict[tuple[str, str], int]
+
+
+def enforce(kube: Kube, nft_commands: Sequence[Sequence[str]]) -> None:
+    """Keeps the rules current, for ever. Each command is the way to run `nft` on one node."""
+    applied = None
+    for state in Mirror(kube, "Node", "Namespace", "NetworkPolicy", "Pod").states():
+        if (rules := ruleset(state)) != applied:
+            for nft in nft_commands:
+                subprocess.run([*nft, "-f", "-"], input=rules.encode(), check=True)
+            applied = rules
+
+
+def ruleset(state: dict[str, list[Json]]) -> str:
+    """A script that replaces the table in one transaction. Only addresses and numbers get into it."""
+    pods = _pods(state)
+    forward = ["type filter hook forward priority -5; policy accept;", "ct state established,related accept"]
+
+    # A pod that we have not heard of may be one that a policy isolates, so it waits.
+    ranges = [IPv4Network(node["spec"]["podCIDR"]) for node in state["Node"] if "podCIDR" in node["spec"]]
+    for end in ("saddr", "daddr") if ranges else ():
+        unknown = f" ip {end} != {_set(pod.address for pod in pods)}" if pods else ""
+        forward.append(f"ip {end} {_set(ranges)}{unknown} drop")
+    if pods:
+        forward.append(f"ip saddr . ip daddr {_set(f'{pod.address} . {pod.address}' for pod in pods)} accept")
+
+    chains = {}
+    for direction, end in (("Egress", "saddr"), ("Ingress", "daddr")):
+        jumps = []
+        for pod in pods:
+            if policies := [p for p in state["NetworkPolicy"] if _isolates(p, pod, direction)]:
+                name = f"{direction.lower()}_{int(pod.address):x}"
+                rules = [rule for policy in policies for rule in policy["spec"].get(direction.lower(), [])]
+                allowed = {match for rule in rules for match in _matches(rule, pod, direction, pods)}
+                chains[name] = [*(f"{match} return" for match in sorted(allowed)), "drop"]
+                jumps.append(f"{pod.address} : jump {name}")
+        if jumps:
+            forward.append(f"ip {end} vmap {_set(jumps)}")
+
+    chains["forward"] = forward
+    body = "".join("\n  ".join([f"chain {name} {{", *lines]) + "\n}\n" for name, lines in chains.items())
+    return f"add table {TABLE}\ndelete table {TABLE}\ntable {TABLE} {{\n{body}}}\n"
+
+
+def selects(selector: Json, labels: Json) -> bool:
+    def holds(term: Json) -> bool:
+        if term["operator"] in ("In", "NotIn"):
+            return (labels.get(term["key"]) in term["values"]) == (term["operator"] == "In")
+        return (term["key"] in labels) == (term["operator"] == "Exists")
+
+    exact = selector.get("matchLabels", {}).items() <= labels.items()
+    return exact and all(map(holds, selector.get("matchExpressions", [])))
+
+
+def _pods(state: dict[str, list[Json]]) -> list[Pod]:
+    namespaces = {item["metadata"]["name"]: item["metadata"].get("labels", {}) for item in state["Namespace"]}
+    pods = {}
+    # An address may be reused before its last holder's end is reported, so the younger pod wins.
+    for item in sorted(state["Pod"], key=lambda pod: pod["metadata"]["creationTimestamp"]):
+        metadata, spec, status = item["metadata"], item["spec"], item["status"]
+        if "podIP" not in status or spec.get("hostNetwork") or status["phase"] in ("Succeeded", "Failed"):
+            continue
+        containers = [*spec["containers"], *spec.get("initContainers", [])]
+        ports = [port for container in containers for port in container.get("ports", []) if "name" in port]
+        pods[status["podIP"]] = Pod(
+            address=IPv4Address(status["podIP"]),
+            namespace=metadata["namespace"],
+            labels=metadata.get("labels", {}),
+            namespace_labels=namespaces.get(metadata["namespace"], {}),
+            ports={(port["name"], port["protocol"]): port["containerPort"] for port in ports},
+        )
+    return sorted(pods.values(), key=lambda pod: pod.address)
+
+
+def _isolates(policy: Json, pod: Pod, direction: str) -> bool:
+    return (
+        policy["metadata"]["namespace"] == pod.namespace
+        and direction in policy["spec"]["policyTypes"]
+        and selects(policy["spec"].get("podSelector", {}), pod.labels)
+    )
+
+
+def _matches(rule: Json, pod: Pod, direction: str, pods: list[Pod]) -> Iterator[str]:
+    """The packets that one rule of a policy allows for `pod`."""
+    ingress = direction == "Ingress"
+    peers = rule.get("from" if ingress else "to")
+    networks = [n for peer in peers for n in _networks(peer, pod.namespace, pods)] if peers else [_ANYWHERE]
+    if not networks:
+        return
+    other_end = f"ip {'saddr' if ingress else 'daddr'} {_set(collapse_addresses(networks))}"
+    if not rule.get("ports"):
+        yield other_end
+    for entry in rule.get("ports", []):
+        protocol, port = f"meta l4proto {_PROTOCOLS[entry['protocol']]}", entry.get("port")
+        if port is None:
+            yield f"{other_end} {protocol}"
+        elif isinstance(port, int):
+            last = entry.get("endPort", port)
+            yield f"{other_end} {protocol} th dport {port if last == port else f'{port}-{last}'}"
+        else:
+            # A name means whatever number the receiving pod gives it.
+            for receiver in [pod] if ingress else pods:
+                if number := receiver.ports.get((port, entry["protocol"])):
+                    yield f"{other_end} ip daddr {receiver.address} {protocol} th dport {number}"
+
+
+def _networks(peer: Json, namespace: str, pods: list[Pod]) -> list[IPv4Network]:
+    if "ipBlock" in peer:
+        return _block(peer["ipBlock"])
+    namespaces = peer.get("namespaceSelector")
+    return [
+        IPv4Network(pod.address)
+        for pod in pods
+        if (pod.namespace == namespace if namespaces is None else selects(namespaces, pod.namespace_labels))
+        and selects(peer.get("podSelector", {}), pod.labels)
+    ]
+
+
+def _block(block: Json) -> list[IPv4Network]:
+    try:
+        whole = ip_network(block["cidr"], strict=False)
+        if not isinstance(whole, IPv4Network):
+            return []
+        holes = [IPv4Network(hole, strict=False) for hole in block.get("except", [])]
+    except ValueError:
+        # The API still takes ambiguous spellings such as 010.0.0.0/8. They allow nothing.
+        return []
+    parts = [whole]
+    for hole in holes:
+        outside = [part for part in parts if not part.overlaps(hole)]
+        parts = outside + [rest for part in parts if hole.subnet_of(part) for rest in part.address_exclude(hole)]
+    return parts
+
+
+def _set(elements: Iterable[object]) -> str:
+    return "{ " + ", ".join(sorted(map(str, elements))) + " }"

@@ -1,0 +1,113 @@
+"""Watches and followed logs: long responses of the API, each read by a thread, and all closed together."""
+
+import json
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Self
+
+import urllib3
+
+from kubedrill.cluster.kube import ApiError, Kube, Query, path_of
+from kubedrill.formats.documents import Json
+
+type Handler = Callable[[str, Json], None]
+
+
+class Streams:
+    def __init__(self, kube: Kube) -> None:
+        self._kube = kube
+        self._open: set[urllib3.HTTPResponse] = set()
+        self._lock = threading.Lock()
+        self._closed = False
+        self._failure: Exception | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+            for response in self._open:
+                with suppress(OSError, ValueError, RuntimeError):  # It has just ended by itself.
+                    response.shutdown()
+
+    def check(self) -> None:
+        """Raises what broke a stream, since its reader has a gap from then on."""
+        if self._failure:
+            raise self._failure
+
+    def watch(self, kind: str, namespace: str | None, handle: Handler, query: Query | None = None) -> None:
+        """Hands over what exists, as ADDED, before it returns, and every later change from a thread."""
+        listing = self._kube.listing(kind, namespace, query)
+        for item in listing["items"]:
+            handle("ADDED", item)
+
+        def follow() -> None:
+            version = listing["metadata"]["resourceVersion"]
+            while not self._closed:
+                resume = {"watch": "true", "allowWatchBookmarks": "true", "resourceVersion": version}
+                for line in self.lines(path_of(kind, namespace), {**(query or {}), **resume}):
+                    event = json.loads(line)
+                    if event["type"] == "ERROR":
+                        raise ApiError(event["object"]["code"], f"lost the watch on {kind}: {event['object']}")
+                    version = event["object"]["metadata"]["resourceVersion"]
+                    if event["type"] != "BOOKMARK":
+                        handle(event["type"], event["object"])
+
+        self.spawn(follow)
+
+    def lines(self, path: str, query: Query) -> Iterator[bytes]:
+        response = self._kube.open("GET", path, query, timeout=None)
+        with self._lock:
+            closed = self._closed
+            self._open.add(response)
+        try:
+            pending = b""
+            for chunk in () if closed else response.stream():
+                *whole, pending = (pending + chunk).split(b"\n")
+                yield from whole
+            if pending:
+                yield pending
+        except urllib3.exceptions.HTTPError as error:
+            raise ApiError(0, f"the cluster's API broke off {path}: {error}") from error
+        finally:
+            with self._lock:
+                self._open.discard(response)
+            response.close()
+
+    def spawn(self, work: Callable[[], None]) -> None:
+        def run() -> None:
+            try:
+                work()
+            except Exception as error:
+                if not self._closed:
+                    self._failure = self._failure or error
+
+        threading.Thread(target=run, daemon=True).start()
+
+
+class Mirror:
+    """The present state of some kinds, for a controller to act on whenever it changes."""
+
+    def __init__(self, kube: Kube, *kinds: str) -> None:
+        self._objects: dict[str, dict[str, Json]] = {kind: {} for kind in kinds}
+        self._changed = threading.Event()
+        self._streams = Streams(kube)
+        for kind in kinds:
+            self._streams.watch(kind, None, self._store)
+
+    def _store(self, event: str, item: Json) -> None:
+        known = self._objects[item["kind"]]
+        if event == "DELETED":
+            known.pop(item["metadata"]["uid"], None)
+        else:
+            known[item["metadata"]["uid"]] = item
+        self._changed.set()
+
+    def states(self) -> Iterator[dict[str, list[Json]]]:
+        while True:
+            self._streams.check()
+            if self._changed.wait(timeout=1):
+                self._changed.clear()
+                yield {kind: list(known.copy().values()) for kind, known in self._objects.items()}

@@ -1,0 +1,130 @@
+"""An incident's folder and its `incident.json`: the plan that was played and the proof of its truth."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from kubedrill.formats.documents import Json, Strict, load
+from kubedrill.formats.entity import Entity
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.scenario import Deadlines, Evidence, Settle
+
+type PartName = Literal["healthy", "broken", "caused", "evident", "clean"]
+
+
+class Change(Strict):
+    """An object as it is before and after a change; None where it does not exist."""
+
+    before: Json | None
+    after: Json | None
+    manager: str
+
+    @property
+    def entity(self) -> Entity:
+        return Entity.of(self.after or self.before or {})
+
+    def reversed(self) -> "Change":
+        return Change(before=self.after, after=self.before, manager=self.manager)
+
+
+class Root(Strict):
+    change: Change
+    evidence: list[Evidence]
+
+
+class Plan(Strict):
+    """A scenario with everything drawn. The scenario, the seed and kubedrill's version decide it."""
+
+    namespace: str
+    draws: Json
+    summary: str
+    repair: str
+    roots: list[Root]
+    triggers: list[Change]
+    settle: list[Settle]
+    deadlines: Deadlines
+
+
+class Part(Strict):
+    """One claim of the certificate, with the observations behind it."""
+
+    name: PartName
+    passed: bool
+    finding: str
+    observations: Json
+
+
+class Window(Strict):
+    start: datetime
+    fault: datetime
+    end: datetime
+
+
+class Record(Strict):
+    version: Literal[1] = 1
+    id: str
+    scenario: str
+    family: str
+    seed: int
+    plan: Plan
+    versions: dict[str, str]
+    window: Window
+    certificate: list[Part]
+    checksums: dict[str, str]
+
+
+class Refusal(Strict):
+    """Why a play did not become an incident. The last part of its certificate is the one that failed."""
+
+    version: Literal[1] = 1
+    scenario: str
+    seed: int
+    plan: Plan
+    certificate: list[Part]
+
+
+@dataclass(frozen=True)
+class IncidentFolder:
+    path: Path
+
+    @property
+    def snapshot(self) -> Path:
+        return self.path / "snapshot"
+
+    @property
+    def truth(self) -> Path:
+        return self.path / "ground_truth.yaml"
+
+    @property
+    def record(self) -> Path:
+        return self.path / "incident.json"
+
+    def checksums(self) -> dict[str, str]:
+        files = [self.truth, *sorted(self.snapshot.rglob("*"))]
+        return {path.relative_to(self.path).as_posix(): _sha256(path) for path in files if path.is_file()}
+
+    def verified(self) -> Record:
+        """The record, if the snapshot and the truth are still the ones that were certified."""
+        record = load(Record, self.record)
+        altered = sorted({name for name, _ in self.checksums().items() ^ record.checksums.items()})
+        if altered:
+            raise BadInput(
+                f"{self.path} is not as it was certified: {', '.join(altered[:3])} changed, appeared or went. "
+                "Restore the folder, or remove it and generate it again."
+            )
+        return record
+
+
+def incidents_in(folder: Path) -> list[IncidentFolder]:
+    """The incidents of a set, of its `incidents` folder, or the one incident that `folder` is."""
+    for pattern in ("incident.json", "incidents/[!.]*/incident.json", "[!.]*/incident.json"):
+        if records := sorted(folder.glob(pattern)):
+            return [IncidentFolder(record.parent) for record in records]
+    raise BadInput(f"{folder} holds no incidents. Make some with `kubedrill generate --out {folder}`.")
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

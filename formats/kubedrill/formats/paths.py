@@ -1,0 +1,54 @@
+"""Where shipped data and the user's cache are, and how a folder comes to appear whole."""
+
+import os
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from kubedrill.formats.errors import BadInput
+
+
+def shipped(name: str) -> Path:
+    """A data folder of the distribution. A checkout's own wins, since an editable install copies it."""
+    package = Path(__file__).parents[1]
+    checkout = package.parents[1]
+    return (checkout if package.parent.name == "formats" else package / "_data") / name
+
+
+def cache() -> Path:
+    return Path(os.environ.get("KUBEDRILL_CACHE") or platformdirs.user_cache_dir("kubedrill")).absolute()
+
+
+def require_writable(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        reason = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
+        raise BadInput(f"cannot write to {folder}: {reason}. Choose another folder.") from error
+
+
+@contextmanager
+def staging(parent: Path) -> Iterator[Path]:
+    """A hidden folder in `parent`, to be filled and then renamed. If it is not renamed, it is removed."""
+    folder = parent / f".partial-{uuid.uuid4().hex}"
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def publish(staged: Path, target: Path) -> None:
+    """Gives a staged folder its name. Where another run got there first, that one's work stands."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        staged.rename(target)
+    except OSError:
+        if not target.is_dir():
+            raise

@@ -1,0 +1,88 @@
+"""A scenario file: a fault mechanism with its target and values left open. See docs/scenarios.md."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from kubedrill.formats.documents import Json, Strict, load, suggestion
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.paths import shipped
+
+type Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Edit(Strict):
+    """One change to one object of the application, named `Kind/name`."""
+
+    object: Text
+    patch: Json | None = None
+    create: Json | None = None
+    delete: bool = False
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        if (self.patch is not None) + (self.create is not None) + self.delete != 1:
+            raise ValueError("give exactly one of patch, create and delete")
+        return self
+
+
+class Evidence(Strict):
+    """A record that the snapshot must hold from the fault onwards."""
+
+    source: Literal["objects", "events", "logs", "traces"]
+    about: Text | None = None
+    contains: list[Text] = []
+
+    @model_validator(mode="after")
+    def _asks_for_something(self) -> Self:
+        if not self.about and not self.contains:
+            raise ValueError("give about, contains or both, or any record would do")
+        return self
+
+
+class Fault(Edit):
+    evidence: list[Evidence] = Field(min_length=1)
+
+
+class Settle(Strict):
+    """What a person would do after the undo to have it take effect at once."""
+
+    action: Literal["retry-pods", "restart"]
+    deployment: Text
+
+
+class Deadlines(Strict):
+    alert: float = Field(45, gt=0, le=3600)
+    recovery: float = Field(45, gt=0, le=3600)
+
+
+class Scenario(Strict):
+    version: Literal[1]
+    name: Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=63)]
+    family: Text
+    summary: Text
+    draw: dict[str, Annotated[list[Any], Field(min_length=1)] | str] = {}
+    fault: Fault
+    triggers: list[Edit] = []
+    settle: list[Settle] = []
+    repair: Text
+    deadlines: Deadlines = Deadlines()
+
+
+def built_in() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped("scenarios").glob("*.yaml"))}
+
+
+def find(name_or_path: str) -> Scenario:
+    known = built_in()
+    name = name_or_path.strip().lower()
+    if name in known:
+        return load(Scenario, known[name])
+    path = Path(name_or_path)
+    if path.exists() or path.suffix or len(path.parts) > 1:
+        return load(Scenario, path)
+    raise BadInput(
+        f"unknown scenario {name_or_path!r}.{suggestion(name, known)} "
+        "`kubedrill scenarios` lists the built-in ones; a file's path works too."
+    )

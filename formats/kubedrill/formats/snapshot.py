@@ -1,0 +1,56 @@
+"""The files of a snapshot, in ITBench's layout: their names, columns and spelling of times."""
+
+import csv
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+FILES = {
+    "objects": "k8s_objects_raw.tsv",
+    "events": "k8s_events_raw.tsv",
+    "logs": "otel_logs_raw.tsv",
+    "traces": "otel_traces_raw.tsv",
+}
+TOPOLOGY = "topology.json"
+
+LOG_COLUMNS = (
+    "Timestamp", "TimestampTime", "TraceId", "SpanId", "TraceFlags", "SeverityText", "SeverityNumber",
+    "ServiceName", "Body", "ResourceSchemaUrl", "ResourceAttributes", "ScopeSchemaUrl", "ScopeName",
+    "ScopeVersion", "ScopeAttributes", "LogAttributes", "EventName",
+)  # fmt: skip
+TRACE_COLUMNS = (
+    "Timestamp", "TraceId", "SpanId", "ParentSpanId", "TraceState", "SpanName", "SpanKind", "ServiceName",
+    "ResourceAttributes", "ScopeName", "ScopeVersion", "SpanAttributes", "Duration", "StatusCode",
+    "StatusMessage", "Events.Timestamp", "Events.Name", "Events.Attributes", "Links.TraceId", "Links.SpanId",
+    "Links.TraceState", "Links.Attributes",
+)  # fmt: skip
+SERVICE_METRIC_COLUMNS = (
+    "metric_name", "timestamp", "value", "service_name", "namespace", "bucket_le", "tags", "metric_type",
+    "status_code",
+)  # fmt: skip
+POD_METRIC_COLUMNS = ("metric_name", "timestamp", "value", "pod_name", "namespace", "tags")
+
+NANO = 10**9
+
+type Row = Mapping[str, object]
+
+
+def timestamp(nanoseconds: int) -> str:
+    """UTC with no zone. Of fixed width, so that times compare as text."""
+    seconds, fraction = divmod(nanoseconds, NANO)
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}.{fraction:09d}"
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    """Maps and lists become Python literals, as they are in ITBench's files."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.DictWriter(stream, columns, delimiter="\t", lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def read_table(path: Path) -> Iterator[dict[str, str]]:
+    csv.field_size_limit(2**31 - 1)
+    with path.open(encoding="utf-8", newline="") as stream:
+        yield from csv.DictReader(stream, delimiter="\t")

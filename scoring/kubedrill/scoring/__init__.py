@@ -1,0 +1,1 @@
+"""Scores and summaries: pure functions of saved files."""
