@@ -36,12 +36,14 @@ layers:
     keep: [bin/python, bin/python3, lib/python3.13, bin/jq, bin/*grep, bin/sed, bin/awk, bin/gawk, bin/find,
            bin/xargs, bin/diff, bin/cmp, share/zoneinfo]
     drop: *unused-python
+  bubblewrap:
+    keep: [bin/bwrap]
   shop:
     folder: shop
   monitoring:
     folder: monitoring
 
-sandbox: [glibc, shell, workbench]
+sandbox: [glibc, shell, workbench, bubblewrap]
 
 images:
   infra/pause: {layers: [glibc, shell], entrypoint: [sleep, infinity], tags: ["3.10"], user: 65534}

@@ -1,0 +1,1 @@
+"""Programs that run in the cluster, once for all incidents. Each is run with `python -m monitoring.NAME`."""

@@ -13,7 +13,9 @@ SYSTEM = {"__glibc": "2.28", "__linux": "5.4", "__unix": "0"}
 
 async def main() -> None:
     system = [
-        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
+        rattler.GenericVirtualPackage(
+            rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+        )
         for name, version in SYSTEM.items()
     ]
     gateway = rattler.Gateway()

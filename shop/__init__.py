@@ -1,0 +1,1 @@
+"""A small web shop. Each service is one module, run with `python -m shop.NAME`."""

@@ -1,0 +1,1 @@
+"""Agents, and the sandbox that they work in. Nothing here may know of scenarios, plans or truths."""

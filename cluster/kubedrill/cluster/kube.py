@@ -64,7 +64,9 @@ class Kube:
             auth_settings=["BearerToken"],
         )
         try:
-            response: urllib3.HTTPResponse = self._client.call_api(*request, _request_timeout=timeout).response
+            response: urllib3.HTTPResponse = self._client.call_api(
+                *request, _request_timeout=timeout
+            ).response
         except (urllib3.exceptions.HTTPError, self._tls_error) as error:
             raise ApiError(0, f"the cluster's API did not answer {method} {path}: {error}") from error
         if response.status >= 400:
@@ -73,13 +75,17 @@ class Kube:
             raise ApiError(response.status, f"{method} {path} was refused: {message}")
         return response
 
-    def read(self, method: str, path: str, query: Query | None = None, body: object = None, **options: Any) -> bytes:
+    def read(
+        self, method: str, path: str, query: Query | None = None, body: object = None, **options: Any
+    ) -> bytes:
         try:
             return self.open(method, path, query, body, **options).data
         except urllib3.exceptions.HTTPError as error:
             raise ApiError(0, f"the cluster's API broke off {method} {path}: {error}") from error
 
-    def call(self, method: str, path: str, query: Query | None = None, body: object = None, **options: Any) -> Json:
+    def call(
+        self, method: str, path: str, query: Query | None = None, body: object = None, **options: Any
+    ) -> Json:
         reply: Json = json.loads(self.read(method, path, query, body, **options))
         return reply
 
@@ -101,14 +107,18 @@ class Kube:
 
     def create(self, manifest: Json, manager: str = MANAGER, *, dry_run: bool = False) -> Json:
         query = _writing(manager) | ({"dryRun": "All"} if dry_run else {})
-        return self.call("POST", path_of(manifest["kind"], manifest["metadata"].get("namespace")), query, manifest)
+        return self.call(
+            "POST", path_of(manifest["kind"], manifest["metadata"].get("namespace")), query, manifest
+        )
 
     def apply(self, manifest: Json) -> Json:
         query = _writing(MANAGER) | {"force": "true"}
         path = _path(Entity.of(manifest))
         return self.call("PATCH", path, query, manifest, content_type="application/apply-patch+yaml")
 
-    def patch(self, entity: Entity, patch: Json | list[Json], manager: str = MANAGER, subresource: str = "") -> Json:
+    def patch(
+        self, entity: Entity, patch: Json | list[Json], manager: str = MANAGER, subresource: str = ""
+    ) -> Json:
         """A list is a JSON patch, and a mapping a merge patch."""
         content_type = f"application/{'json' if isinstance(patch, list) else 'merge'}-patch+json"
         path = f"{_path(entity)}/{subresource}".rstrip("/")

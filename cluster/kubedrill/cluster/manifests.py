@@ -19,7 +19,9 @@ def render_text(template: Path, **values: object) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(values, image=reference, file=lambda name: (template.parent / name).read_text())
+    environment.globals.update(
+        values, image=reference, file=lambda name: (template.parent / name).read_text()
+    )
     return environment.get_template(template.name).render()
 
 

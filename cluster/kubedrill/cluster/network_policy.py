@@ -154,7 +154,9 @@ def _block(block: Json) -> list[IPv4Network]:
     parts = [whole]
     for hole in holes:
         outside = [part for part in parts if not part.overlaps(hole)]
-        parts = outside + [rest for part in parts if hole.subnet_of(part) for rest in part.address_exclude(hole)]
+        parts = outside + [
+            rest for part in parts if hole.subnet_of(part) for rest in part.address_exclude(hole)
+        ]
     return parts
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from kubedrill.cluster.tools import Progress
+from kubedrill.formats.documents import Json
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Cluster:
     provider: str
     name: str
     kubeconfig: Path
+    kubectl: Path
 
 
 class Provider(Protocol):
@@ -43,3 +45,7 @@ class Provider(Protocol):
 
     def sweep(self) -> None:
         """Removes what clusters that were killed have left."""
+
+
+def is_ready(node: Json) -> bool:
+    return any(c["type"] == "Ready" and c["status"] == "True" for c in node["status"].get("conditions", []))

@@ -50,7 +50,9 @@ class Streams:
                 for line in self.lines(path_of(kind, namespace), {**(query or {}), **resume}):
                     event = json.loads(line)
                     if event["type"] == "ERROR":
-                        raise ApiError(event["object"]["code"], f"lost the watch on {kind}: {event['object']}")
+                        raise ApiError(
+                            event["object"]["code"], f"lost the watch on {kind}: {event['object']}"
+                        )
                     version = event["object"]["metadata"]["resourceVersion"]
                     if event["type"] != "BOOKMARK":
                         handle(event["type"], event["object"])

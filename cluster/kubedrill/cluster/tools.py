@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import platform
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,11 +19,16 @@ if TYPE_CHECKING:
 LOCKS = Path(__file__).with_name("locks")
 SUBDIR = "linux-64"
 # Conda packages have their path built in. They lie here in images and the sandbox, and here in the
-# embedded cluster. Most, such as kubectl and bubblewrap, run from anywhere; runc does not.
+# embedded cluster. Most, such as kubectl, run from anywhere; runc does not.
 PREFIX = "/usr/local"
 TOOLS_PREFIX = "/run/tools"
 
 type Progress = Callable[[str], None]
+
+
+def require_platform() -> None:
+    if (system := f"{platform.system()} {platform.machine()}") != "Linux x86_64":
+        raise BadInput(f"the pinned tools are for Linux x86_64, and this is {system}")
 
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:
@@ -86,7 +92,9 @@ def _record(line: str) -> "RepoDataRecord":
     location, sha256, noarch = line.split()
     subdir, file_name = location.split("/")
     name, version, build = file_name.removesuffix(".conda").removesuffix(".tar.bz2").rsplit("-", 2)
-    package = PackageRecord(name, version, BuildString(build), 0, subdir, noarch="python" if noarch == "python" else None)
+    package = PackageRecord(
+        name, version, BuildString(build), 0, subdir, noarch="python" if noarch == "python" else None
+    )
     package.sha256 = bytes.fromhex(sha256)
     try:
         channel = Channel(os.environ.get("KUBEDRILL_CONDA_CHANNEL", "conda-forge")).base_url

@@ -20,7 +20,9 @@ def ticks(seconds: float, every: float, stop: threading.Event | None = None) -> 
     raise Stopped
 
 
-def until_clear(obstacle: Callable[[], str | None], seconds: float, stop: threading.Event | None = None) -> None:
+def until_clear(
+    obstacle: Callable[[], str | None], seconds: float, stop: threading.Event | None = None
+) -> None:
     """Waits until `obstacle` names none. Past the deadline, the one that it named last is the error."""
     reason = None
     for _ in ticks(seconds, 0.3, stop):

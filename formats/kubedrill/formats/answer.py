@@ -1,10 +1,8 @@
 """An agent's answer, in any of the three shapes that ITBench's agents use."""
 
-import json
-
 from pydantic import BaseModel
 
-from kubedrill.formats.documents import validate
+from kubedrill.formats.documents import parse_json, validate
 from kubedrill.formats.errors import BadInput
 
 ANSWER_FILE = "agent_output.json"
@@ -26,11 +24,7 @@ class Answer(BaseModel):
 
 def parse_answer(content: bytes, source: object = ANSWER_FILE) -> list[str]:
     """The names that an answer submits."""
-    try:
-        document = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{source} is not JSON: {error}") from error
-    answer = validate(Answer, document, source)
+    answer = validate(Answer, parse_json(content, source), source)
     judged = answer.entities and [entity for entity in answer.entities if entity.contributing_factor]
     for listed in (answer.contributing_factors, answer.root_cause_entities, judged):
         if listed is not None:

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -20,15 +21,26 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-def read_document(path: Path) -> Any:
+def read_bytes(path: Path) -> bytes:
     try:
-        content = path.read_bytes()
-        return json.loads(content) if path.suffix.lower() == ".json" else yaml.safe_load(content)
+        return path.read_bytes()
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from error
+
+
+def parse_json(content: bytes, source: object) -> Any:
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{source} is not JSON: {error}") from error
+
+
+def parse_yaml(content: bytes | str, source: object) -> Any:
+    try:
+        return yaml.safe_load(content)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        detail = str(error).replace('in "<byte string>", ', "at ")
-        raise BadInput(f"{path} cannot be parsed: {detail}") from error
+        detail = re.sub(r'in "<\w+ string>",', "at", str(error))
+        raise BadInput(f"{source} is not YAML: {detail}") from error
 
 
 def validate[M: BaseModel](model: type[M], document: Any, source: object) -> M:
@@ -48,7 +60,8 @@ def validate[M: BaseModel](model: type[M], document: Any, source: object) -> M:
 
 
 def load[M: BaseModel](model: type[M], path: Path) -> M:
-    return validate(model, read_document(path), path)
+    parse = parse_json if path.suffix.lower() == ".json" else parse_yaml
+    return validate(model, parse(read_bytes(path), path), path)
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -48,7 +48,10 @@ KINDS = {
     "Trial": Kind("kubedrill.dev/v1", "trials", namespaced=False),
 }
 _SPELLINGS = {
-    spelling: name for name, kind in KINDS.items() for spelling in (name.lower(), kind.plural, kind.short) if spelling
+    spelling: name
+    for name, kind in KINDS.items()
+    for spelling in (name.lower(), kind.plural, kind.short)
+    if spelling
 }
 
 

@@ -52,3 +52,9 @@ def publish(staged: Path, target: Path) -> None:
     except OSError:
         if not target.is_dir():
             raise
+
+
+def replace_file(path: Path, text: str) -> None:
+    with staging(path.parent) as staged:
+        (staged / path.name).write_text(text, encoding="utf-8")
+        (staged / path.name).replace(path)

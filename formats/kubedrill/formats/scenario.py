@@ -53,14 +53,15 @@ class Settle(Strict):
 
 
 class Deadlines(Strict):
-    alert: float = Field(45, gt=0, le=3600)
-    recovery: float = Field(45, gt=0, le=3600)
+    alert: float = Field(45, gt=0, le=600)
+    recovery: float = Field(30, gt=0, le=600)
 
 
 class Scenario(Strict):
     version: Literal[1]
     name: Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=63)]
     family: Text
+    description: str = ""
     summary: Text
     draw: dict[str, Annotated[list[Any], Field(min_length=1)] | str] = {}
     fault: Fault

@@ -54,3 +54,10 @@ def read_table(path: Path) -> Iterator[dict[str, str]]:
     csv.field_size_limit(2**31 - 1)
     with path.open(encoding="utf-8", newline="") as stream:
         yield from csv.DictReader(stream, delimiter="\t")
+
+
+def log_row(nanoseconds: int, body: str, **columns: object) -> Row:
+    """A row of the table that objects, events and logs share."""
+    time = timestamp(nanoseconds)
+    empty: Row = {"TraceFlags": 0, "SeverityNumber": 0, "ScopeAttributes": {}}
+    return {**empty, "Timestamp": time, "TimestampTime": time.partition(".")[0], "Body": body, **columns}

@@ -8,7 +8,9 @@ from kubedrill.formats.trial import AgentSummary, Results, Trial
 
 def summarise(trials: list[Trial]) -> Results:
     """Every incident weighs the same in an agent's mean, however often it was repeated."""
-    trials = sorted(trials, key=lambda trial: (trial.agent, trial.scenario, trial.seed, trial.repeat))
+    trials = sorted(
+        trials, key=lambda trial: (trial.agent, trial.scenario, trial.seed, trial.incident, trial.repeat)
+    )
     scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for trial in trials:
         scores[trial.agent][trial.incident].append(trial.result.score)

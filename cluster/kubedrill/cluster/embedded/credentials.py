@@ -12,7 +12,12 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from kubedrill.cluster.embedded import layout
 
-_API_NAMES = ["kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local"]
+_API_NAMES = [
+    "kubernetes",
+    "kubernetes.default",
+    "kubernetes.default.svc",
+    "kubernetes.default.svc.cluster.local",
+]
 _ISSUER = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "kubernetes")])
 
 
@@ -22,7 +27,12 @@ def issue(folder: Path, host_port: int) -> None:
     pki.mkdir(mode=0o700)
     authority = _Authority(pki)
     _write_key(pki / "service-accounts.key")
-    authority.sign("api", "kube-apiserver", hosts=["127.0.0.1", layout.FIRST.address, layout.API_SERVICE], names=_API_NAMES)
+    authority.sign(
+        "api",
+        "kube-apiserver",
+        hosts=["127.0.0.1", layout.FIRST.address, layout.API_SERVICE],
+        names=_API_NAMES,
+    )
 
     inside = f"https://{layout.FIRST.address}:{layout.API_PORT}"
     clients = {"admin": ("admin", "system:masters"), "kube-proxy": ("system:kube-proxy", None)}
@@ -39,12 +49,19 @@ class _Authority:
     def __init__(self, pki: Path) -> None:
         self._pki = pki
         self._key = ec.generate_private_key(ec.SECP256R1())
-        usage = x509.KeyUsage(True, False, False, False, False, True, False, False, False)  # Signs certificates.
+        usage = x509.KeyUsage(
+            True, False, False, False, False, True, False, False, False
+        )  # Signs certificates.
         builder = _builder(_ISSUER, self._key).add_extension(x509.BasicConstraints(True, 0), critical=True)
         self._write("ca", builder.add_extension(usage, critical=True))
 
     def sign(
-        self, name: str, user: str, group: str | None = None, hosts: list[str] | None = None, names: list[str] | None = None
+        self,
+        name: str,
+        user: str,
+        group: str | None = None,
+        hosts: list[str] | None = None,
+        names: list[str] | None = None,
     ) -> None:
         subject = {NameOID.COMMON_NAME: user, NameOID.ORGANIZATION_NAME: group}
         builder = _builder(
@@ -54,7 +71,10 @@ class _Authority:
         uses = [ExtendedKeyUsageOID.CLIENT_AUTH]
         if hosts:
             uses.append(ExtendedKeyUsageOID.SERVER_AUTH)
-            alternatives = [*(x509.IPAddress(IPv4Address(host)) for host in hosts), *map(x509.DNSName, names or [])]
+            alternatives = [
+                *(x509.IPAddress(IPv4Address(host)) for host in hosts),
+                *map(x509.DNSName, names or []),
+            ]
             builder = builder.add_extension(x509.SubjectAlternativeName(alternatives), critical=False)
         issuer = x509.AuthorityKeyIdentifier.from_issuer_public_key(self._key.public_key())
         builder = builder.add_extension(x509.ExtendedKeyUsage(uses), critical=False)

@@ -18,7 +18,7 @@ from kubedrill.cluster.kube import ApiError, Kube
 from kubedrill.cluster.waiting import until_clear
 
 FILES = Path(__file__).with_name("files")
-NODE_FILES = ("containerd.toml", "hosts.toml", "kubelet.yaml", "kube-proxy.yaml", "pods.conflist", "resolv.conf")
+NODE_FILES = ("containerd.toml", "hosts.toml", "kubelet.yaml", "kube-proxy.yaml", "pods.conflist")
 
 
 class Parts:
@@ -59,7 +59,9 @@ def bring_up(state: State, listener: socket.socket, parts: Parts) -> None:
     _start(parts, "etcd")
     _start(parts, "kube-apiserver")
     parts.thread("relay", lambda: relay.serve(listener, layout.FIRST.address, layout.API_PORT))
-    parts.thread("registry", lambda: registry.serve(Path(settings.images), layout.FIRST.address, layout.REGISTRY_PORT))
+    parts.thread(
+        "registry", lambda: registry.serve(Path(settings.images), layout.FIRST.address, layout.REGISTRY_PORT)
+    )
 
     kube = Kube(Path("/run/cluster/pki/admin.kubeconfig"))
     until_clear(lambda: _unanswered(kube), 120)
@@ -69,12 +71,16 @@ def bring_up(state: State, listener: socket.socket, parts: Parts) -> None:
         kube.create(manifest, "kubeadm")
     for node in layout.NODES:
         _start_node(state, node, parts)
-    parts.thread("network policy", lambda: network_policy.enforce(kube, [[*_on(n), "nft"] for n in layout.NODES]))
+    parts.thread(
+        "network policy", lambda: network_policy.enforce(kube, [[*_on(n), "nft"] for n in layout.NODES])
+    )
     parts.thread("volumes", lambda: volumes.provision(kube, state.folder / "nodes"))
 
 
 def _script(name: str, *arguments: str) -> None:
-    subprocess.run(["sh", "-c", manifests.render_text(FILES / name, layout=layout), name, *arguments], check=True)
+    subprocess.run(
+        ["sh", "-c", manifests.render_text(FILES / name, layout=layout), name, *arguments], check=True
+    )
 
 
 def _start(parts: Parts, program: str) -> None:

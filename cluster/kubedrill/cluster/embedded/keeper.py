@@ -35,7 +35,17 @@ def main(state: State, listener: int) -> None:
         command = [
             *cgroups.joining(state.groups("control-plane")),
             *("setpriv", "--pdeathsig", "KILL"),
-            *("unshare", "--net", "--mount", "--pid", "--uts", "--ipc", "--fork", "--kill-child", "--mount-proc"),
+            *(
+                "unshare",
+                "--net",
+                "--mount",
+                "--pid",
+                "--uts",
+                "--ipc",
+                "--fork",
+                "--kill-child",
+                "--mount-proc",
+            ),
             *(f"{settings.tools}/bin/tini", "--"),
             *(sys.executable, "-m", "kubedrill.cluster.embedded.inside", str(state.folder), str(listener)),
         ]

@@ -18,7 +18,7 @@ from kubedrill.cluster.embedded import cgroups, credentials, layout, requirement
 from kubedrill.cluster.embedded.state import Settings, State
 from kubedrill.cluster.images.build import image_store
 from kubedrill.cluster.kube import ApiError, Kube
-from kubedrill.cluster.provider import Check, Cluster
+from kubedrill.cluster.provider import Check, Cluster, is_ready
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats import paths
 from kubedrill.formats.errors import KubedrillError
@@ -45,9 +45,10 @@ class Embedded:
         state = State(self._home / secrets.token_hex(4))
         logs = paths.cache() / "logs" / state.folder.name
         groups = [str(parent / f"embedded-{state.folder.name}") for parent in cgroups.parents()]
-        cluster = self._describe(state)
+        settings = Settings(str(programs.result()), str(images), str(logs), groups)
+        cluster = self._describe(state, settings)
         try:
-            keeper = self._launch(state, Settings(str(programs.result()), str(images), str(logs), groups))
+            keeper = self._launch(state, settings)
             _await_ready(Kube(cluster.kubeconfig), keeper, logs)
             if keep and keeper.stdin:
                 state.kept.touch()
@@ -59,7 +60,7 @@ class Embedded:
 
     def kept(self) -> Cluster | None:
         states = [State(marker.parent) for marker in self._home.glob("*/kept")]
-        return next((self._describe(state) for state in states if state.is_alive()), None)
+        return next((self._describe(state, state.settings()) for state in states if state.is_alive()), None)
 
     def stop(self, cluster: Cluster) -> None:
         state = State(cluster.kubeconfig.parent)
@@ -92,7 +93,13 @@ class Embedded:
             with state.lock.open("w") as lock, Path(settings.logs, "cluster.log").open("w") as log:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 keeper = self._keepers[state.folder.name] = subprocess.Popen(
-                    [sys.executable, "-m", "kubedrill.cluster.embedded.keeper", state.folder, str(listener.fileno())],
+                    [
+                        sys.executable,
+                        "-m",
+                        "kubedrill.cluster.embedded.keeper",
+                        state.folder,
+                        str(listener.fileno()),
+                    ],
                     stdin=subprocess.PIPE,
                     stdout=log,
                     stderr=log,
@@ -106,8 +113,10 @@ class Embedded:
                 lock.write(str(keeper.pid))
         return keeper
 
-    def _describe(self, state: State) -> Cluster:
-        return Cluster(self.name, state.folder.name, state.folder / "kubeconfig")
+    def _describe(self, state: State, settings: Settings) -> Cluster:
+        return Cluster(
+            self.name, state.folder.name, state.folder / "kubeconfig", Path(settings.tools, "bin/kubectl")
+        )
 
 
 def _await_ready(kube: Kube, keeper: subprocess.Popen[bytes], logs: Path) -> None:
@@ -115,19 +124,16 @@ def _await_ready(kube: Kube, keeper: subprocess.Popen[bytes], logs: Path) -> Non
         until_clear(lambda: _obstacle(kube, keeper, logs), START_SECONDS)
     except KubedrillError as error:
         saved = logs.rename(f"{logs}-failed")  # Out of the way of the clean-up.
-        raise KubedrillError(f"the embedded cluster did not start: {error}\nIts logs are in {saved}") from error
+        raise KubedrillError(
+            f"the embedded cluster did not start: {error}\nIts logs are in {saved}"
+        ) from error
 
 
 def _obstacle(kube: Kube, keeper: subprocess.Popen[bytes], logs: Path) -> str | None:
     if keeper.poll() is not None:
         raise KubedrillError("\n".join((logs / "cluster.log").read_text(errors="replace").splitlines()[-8:]))
     try:
-        ready = [
-            node
-            for node in kube.items("Node")
-            if not node["spec"].get("taints")
-            and any(c["type"] == "Ready" and c["status"] == "True" for c in node["status"].get("conditions", []))
-        ]
+        ready = [node for node in kube.items("Node") if is_ready(node) and not node["spec"].get("taints")]
         if len(ready) < len(layout.NODES):
             return "its nodes are not ready"
         return manifests.unready(kube, "kube-system")

@@ -2,8 +2,9 @@
 
 import json
 import re
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 
 from kubedrill.cluster.images.build import MEDIA, REF_NAME
 
@@ -27,7 +28,9 @@ def serve(store: Path, host: str, port: int) -> None:
                 return
             is_manifest = route["what"] == "manifests"
             self.send_response(200)
-            self.send_header("Content-Type", f"{MEDIA}.manifest.v1+json" if is_manifest else "application/octet-stream")
+            self.send_header(
+                "Content-Type", f"{MEDIA}.manifest.v1+json" if is_manifest else "application/octet-stream"
+            )
             self.send_header("Content-Length", str(blobs[digest].stat().st_size))
             self.send_header("Docker-Content-Digest", digest)
             self.end_headers()
@@ -40,4 +43,5 @@ def serve(store: Path, host: str, port: int) -> None:
         def log_message(self, *_: object) -> None:
             """Every node logs its pulls already."""
 
-    ThreadingHTTPServer((host, port), Handler).serve_forever()
+    # Not HTTPServer, which first waits on DNS for its own name.
+    ThreadingTCPServer((host, port), Handler).serve_forever()

@@ -1,12 +1,13 @@
 """What the embedded cluster needs of the machine."""
 
 import os
-import platform
 import shutil
 import subprocess
 
 from kubedrill.cluster.embedded import cgroups, layout
 from kubedrill.cluster.provider import Check
+from kubedrill.cluster.tools import require_platform
+from kubedrill.formats.errors import BadInput
 from kubedrill.formats.paths import cache
 
 _PACKAGES = {
@@ -23,12 +24,13 @@ def search_path() -> str:
 
 
 def checks() -> list[Check]:
-    system = f"{platform.system()} {platform.machine()}"
-    if system != "Linux x86_64":
-        return [Check("system", False, f"this is {system}", "use a Linux x86_64 machine or virtual machine")]
+    try:
+        require_platform()
+    except BadInput as error:
+        return [Check("system", False, str(error), "use such a machine or virtual machine")]
     root = os.geteuid() == 0
     found = [
-        Check("system", True, system),
+        Check("system", True, "Linux x86_64"),
         Check("root", root, f"running as {'root' if root else 'another user than root'}", "run it with sudo"),
         *(_package(name, programs) for name, programs in _PACKAGES.items()),
     ]
@@ -62,6 +64,8 @@ def _cgroups() -> Check:
 def _disk() -> Check:
     """Containers' root file systems are overlays, and one overlay cannot be written onto another."""
     folder = next(path for path in (cache(), *cache().parents) if path.exists())
-    kind = subprocess.run(["stat", "-fc", "%T", folder], env={"PATH": search_path()}, capture_output=True, text=True).stdout.strip()
+    kind = subprocess.run(
+        ["stat", "-fc", "%T", folder], env={"PATH": search_path()}, capture_output=True, text=True
+    ).stdout.strip()
     remedy = "set KUBEDRILL_CACHE to a folder on a local disk"
     return Check("cache", kind not in ("overlayfs", "nfs"), f"{cache()} is on {kind}", remedy)

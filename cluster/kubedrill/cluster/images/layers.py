@@ -28,7 +28,9 @@ _LINKS = {"bin": "usr/local/bin", "usr/bin": "local/bin", "usr/local/bin/sh": "b
 def layer(name: str, progress: tools.Progress) -> Path:
     """The layer's tar. Its name is its SHA-256."""
     recipe = None if name == SKELETON else catalogue().layers[name]
-    inputs = _sources(recipe) if isinstance(recipe, SourceLayer) else [tools.lock_file(name)] if recipe else []
+    inputs = (
+        _sources(recipe) if isinstance(recipe, SourceLayer) else [tools.lock_file(name)] if recipe else []
+    )
 
     def build(folder: Path) -> None:
         archive = folder / "layer.tar"
@@ -77,7 +79,9 @@ def _with_libraries(root: Path, files: set[Path]) -> set[Path]:
         if path.is_symlink():
             files |= {path.parent.joinpath(path.readlink())} - complete
         else:
-            files |= {root / "lib" / name for name in _needed(path) if (root / "lib" / name).exists()} - complete
+            files |= {
+                root / "lib" / name for name in _needed(path) if (root / "lib" / name).exists()
+            } - complete
     return complete
 
 
@@ -109,7 +113,18 @@ def _add(tar: tarfile.TarFile, root: Path, files: Iterable[Path], destination: s
 
 
 def _add_skeleton(tar: tarfile.TarFile) -> None:
-    for folder in ("app", "dev", "etc", "home", "home/user", "opt", "proc", "usr", "usr/local", "usr/local/bin"):
+    for folder in (
+        "app",
+        "dev",
+        "etc",
+        "home",
+        "home/user",
+        "opt",
+        "proc",
+        "usr",
+        "usr/local",
+        "usr/local/bin",
+    ):
         tar.addfile(_entry(folder, tarfile.DIRTYPE))
     tar.addfile(_entry("tmp", tarfile.DIRTYPE, mode=0o1777))
     for name, text in _FILES.items():

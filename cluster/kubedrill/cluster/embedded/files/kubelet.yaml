@@ -11,7 +11,7 @@ containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
 cgroupDriver: cgroupfs
 clusterDNS: [{{ layout.DNS_SERVICE }}]
 clusterDomain: cluster.local
-resolvConf: /var/lib/node/resolv.conf
+resolvConf: /run/resolv.conf
 volumePluginDir: /var/lib/node/flex
 makeIPTablesUtilChains: false
 # The machine's swap and disk are the user's business, not a reason to refuse or evict pods.

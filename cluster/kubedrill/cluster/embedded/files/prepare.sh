@@ -6,6 +6,9 @@ mkdir /run/cluster /run/tools /run/logs
 mount --bind "$1" /run/cluster
 mount --bind "$2" /run/tools
 mount --bind "$3" /run/logs
+# The host's name servers are out of reach, so a lookup had better fail at once.
+echo "nameserver 127.0.0.1" >/run/resolv.conf
+[ ! -e /etc/resolv.conf ] || mount --bind /run/resolv.conf /etc/resolv.conf
 
 ip netns add {{ layout.SECOND.name }}
 ip link add eth0 type veth peer name eth0 netns {{ layout.SECOND.name }}

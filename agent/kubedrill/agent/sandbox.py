@@ -1,0 +1,42 @@
+"""What every sandbox offers: a read-only snapshot, a scratch folder and tools, and nothing of the host."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+HOME = "/home/user"
+PROGRAMS = "/opt"
+MIB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 600
+    memory_bytes: int = 2048 * MIB
+    output_bytes: int = MIB
+    file_bytes: int = 512 * MIB
+    processes: int = 512
+
+
+@dataclass(frozen=True)
+class Outcome:
+    exit_code: int
+    output: bytes
+    seconds: float
+    limit_hit: str | None
+
+
+class Workspace(Protocol):
+    def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
+        """Runs a shell command in HOME. No process of it outlives the call; its files in HOME do."""
+
+    def read(self, name: str, limit: int) -> bytes:
+        """A plain file in HOME. Raises BadInput where it is missing, too large or anything else."""
+
+
+class Sandbox(Protocol):
+    def workspace(self, snapshot: Path, programs: Sequence[Path] = ()) -> AbstractContextManager[Workspace]:
+        """A fresh HOME that shows the snapshot's files, with `programs` in PROGRAMS."""

@@ -1,0 +1,50 @@
+"""The `kubedrill` command. Exit codes: 0 done, 1 the work failed, 2 a wrong call or bad input."""
+
+import signal
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from kubedrill.cli import clusters, evaluating, playing
+from kubedrill.cli.terminal import complain
+from kubedrill.formats.errors import KubedrillError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (
+    playing.run,
+    playing.generate,
+    evaluating.eval,
+    evaluating.score,
+    evaluating.report,
+    playing.scenarios,
+    playing.operator,
+    clusters.doctor,
+):
+    app.command()(command)
+app.add_typer(clusters.app, name="cluster")
+
+
+@app.callback(invoke_without_command=True)
+def about(
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Break a real Kubernetes cluster, prove what broke it, and score agents on finding the cause."""
+    if show_version:
+        print(version("kubedrill"))
+        raise typer.Exit
+
+
+def main() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)  # Clean up as after Ctrl-C.
+    try:
+        app()
+    except KubedrillError as error:
+        complain(str(error))
+        sys.exit(error.exit_code)
+    except OSError as error:
+        complain(str(error))
+        sys.exit(1)

@@ -1,0 +1,162 @@
+"""Commands that play scenarios on a cluster."""
+
+import json
+import secrets
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kubedrill.cli import clusters, options
+from kubedrill.cli.terminal import counting, out, plain, progress
+from kubedrill.formats import paths
+from kubedrill.formats.errors import KubedrillError
+
+if TYPE_CHECKING:
+    from kubedrill.cluster.provider import Provider
+    from kubedrill.operator.batch import Trials, Update
+    from kubedrill.operator.planning import Draw
+
+_STYLES = {"Certified": "green", "Refused": "red", "Failed": "red"}
+
+
+def run(
+    scenarios: options.Scenarios = None,
+    seed: options.Seed = None,
+    agent: options.Agent = "triage",
+    repeats: options.Repeats = 3,
+    time_limit: options.TimeLimit = 600,
+    jobs: options.Jobs = options.DEFAULT_JOBS,
+    cluster: options.Cluster = options.ClusterChoice.auto,
+    folder: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DIR", help="Default: a new folder in runs/.", show_default=False),
+    ] = None,
+) -> None:
+    """Play scenarios, have an agent investigate each incident, and score it."""
+    from kubedrill.agent.agents import find_agent
+    from kubedrill.cli.results import publish_results
+    from kubedrill.operator.batch import Trials
+    from kubedrill.operator.trial import open_sandbox
+
+    draws, name = _draw(scenarios, seed, None), find_agent(agent).name
+    folder = folder or Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}")
+    provider = _provider(cluster, folder)
+    with open_sandbox(progress) as sandbox:
+        endings = _play(provider, draws, folder, jobs, Trials(name, repeats, time_limit, sandbox))
+    if any(ending.phase == "Scored" for ending in endings):
+        publish_results(folder)
+    _raise_failures(endings, folder)
+
+
+def generate(
+    folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Incidents go in DIR/incidents.")],
+    scenarios: options.Scenarios = None,
+    count: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Scenarios take turns, a seed higher each round. Default: one round."
+        ),
+    ] = None,
+    seed: options.Seed = None,
+    jobs: options.Jobs = options.DEFAULT_JOBS,
+    cluster: options.Cluster = options.ClusterChoice.auto,
+) -> None:
+    """Play scenarios and save the certified incidents. Prints their folders."""
+    draws = _draw(scenarios, seed, count)
+    endings = _play(_provider(cluster, folder), draws, folder, jobs, None)
+    for ending in endings:
+        if ending.phase == "Certified":
+            print(folder / str(ending.folder))
+    _raise_failures(endings, folder)
+
+
+def scenarios(
+    as_json: Annotated[bool, typer.Option("--json", help="Print a list of objects.")] = False,
+) -> None:
+    """List the built-in scenarios."""
+    from kubedrill.formats import scenario
+
+    listed = [
+        scenario.find(name).model_dump(include={"name", "family", "description"})
+        for name in scenario.built_in()
+    ]
+    if as_json:
+        print(json.dumps(listed, indent=2))
+        return
+    for entry in listed:
+        out.print(plain(f"{entry['name']:22}{entry['family']:11}{entry['description']}"))
+
+
+def operator(
+    folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where incidents and trials go.")],
+    jobs: options.Jobs = options.DEFAULT_JOBS,
+) -> None:
+    """Serve the Incidents and Trials that you apply to the cluster from `cluster up`, until Ctrl-C."""
+    from kubedrill.operator.runtime import operating
+    from kubedrill.operator.trial import open_sandbox
+
+    clusters.kept_cluster()
+    paths.require_writable(folder)
+    with (
+        open_sandbox(progress) as sandbox,
+        clusters.connected(clusters.provider_for()) as kube,
+        operating(kube, out=folder, jobs=jobs, sandbox=sandbox, run=None) as running,
+    ):
+        progress("Serving. `kubectl get incidents,trials` shows the work.")
+        while True:
+            time.sleep(2)
+            running.check()
+
+
+def _draw(names: list[str] | None, seed: int | None, count: int | None) -> list["Draw"]:
+    from kubedrill.formats import scenario
+    from kubedrill.operator.planning import draw
+
+    found = [scenario.find(name) for name in names or scenario.built_in()]
+    chosen = [entry for index, entry in enumerate(found) if entry not in found[:index]]
+    first = secrets.randbelow(10**9) if seed is None else seed
+    return [draw(chosen[n % len(chosen)], first + n // len(chosen)) for n in range(count or len(chosen))]
+
+
+def _provider(choice: options.ClusterChoice, folder: Path) -> "Provider":
+    provider = clusters.provider_for(choice)
+    clusters.require_fit(provider)
+    paths.require_writable(folder)
+    return provider
+
+
+def _play(
+    provider: "Provider", draws: list["Draw"], folder: Path, jobs: int, trials: "Trials | None"
+) -> list["Update"]:
+    from kubedrill.operator.batch import play_batch
+
+    with counting(len(draws), "incidents") as counter, clusters.connected(provider) as kube:
+
+        def report(update: "Update") -> None:
+            if update.kind == "Incident" and update.phase in _STYLES:
+                counter.advance()
+            if update.phase not in ("Pending", "Running"):
+                progress(
+                    f"{_label(update)}: {update.phase.lower()}, {update.message}",
+                    _STYLES.get(update.phase, ""),
+                )
+
+        return play_batch(kube, draws, out=folder, jobs=jobs, trials=trials, report=report)
+
+
+def _raise_failures(endings: list["Update"], folder: Path) -> None:
+    lines = [
+        f"\n  {_label(ending)}: {ending.message}"
+        + (f" (see {folder / ending.folder})" if ending.folder else "")
+        for ending in endings
+        if ending.phase in ("Refused", "Failed")
+    ]
+    if lines:
+        raise KubedrillError(f"not all of the work succeeded:{''.join(lines)}")
+
+
+def _label(update: "Update") -> str:
+    return f"{update.draw.scenario.name}, seed {update.draw.seed}"

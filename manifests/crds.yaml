@@ -1,0 +1,92 @@
+{% macro crd(kind) %}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: {{ kind | lower }}s.kubedrill.dev}
+spec:
+  group: kubedrill.dev
+  scope: Cluster
+  names: {kind: {{ kind }}, plural: {{ kind | lower }}s, singular: {{ kind | lower }}, categories: [kubedrill]}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources: {status: {}}
+{% endmacro %}
+{% macro progress(phases) %}
+                phase: {type: string, enum: {{ phases | tojson }}}
+                message: {type: string, description: "What is going on, or why it failed."}
+                folder: {type: string, description: "Where the result lies, within the operator's output folder."}
+                conditions:
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status, reason, message, lastTransitionTime]
+                    properties:
+                      type: {type: string}
+                      status: {type: string, enum: ["True", "False"]}
+                      reason: {type: string}
+                      message: {type: string}
+                      lastTransitionTime: {type: string, format: date-time}
+{% endmacro %}
+{{ crd("Incident") }}
+      additionalPrinterColumns:
+        - {name: Scenario, type: string, jsonPath: .status.scenario}
+        - {name: Seed, type: integer, jsonPath: .spec.seed}
+        - {name: Phase, type: string, jsonPath: .status.phase}
+        - {name: Namespace, type: string, jsonPath: .status.namespace}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, jsonPath: .status.message, priority: 1}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A scenario, played with a seed, captured and certified.
+          required: [spec]
+          properties:
+            spec:
+              type: object
+              required: [seed]
+              x-kubernetes-validations:
+                - {rule: "has(self.scenario) != has(self.definition)", message: give either scenario or definition}
+                - {rule: self == oldSelf, message: an Incident's spec cannot be changed}
+              properties:
+                scenario: {type: string, pattern: "^[a-z0-9-]+$", description: A built-in scenario's name.}
+                definition: {type: string, description: The text of a scenario file.}
+                seed: {type: integer, format: int64, minimum: 0}
+            status:
+              type: object
+              properties:
+                scenario: {type: string}
+                namespace: {type: string}
+{{ progress(["Pending", "Deploying", "Steady", "Breaking", "Capturing", "Proving", "Certified", "Refused", "Failed"]) }}
+{{ crd("Trial") }}
+      additionalPrinterColumns:
+        - {name: Incident, type: string, jsonPath: .spec.incident}
+        - {name: Agent, type: string, jsonPath: .spec.agent}
+        - {name: Repeat, type: integer, jsonPath: .spec.repeat}
+        - {name: Phase, type: string, jsonPath: .status.phase}
+        - {name: Score, type: number, jsonPath: .status.score}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, jsonPath: .status.message, priority: 1}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: One agent's attempt at one incident.
+          required: [spec]
+          properties:
+            spec:
+              type: object
+              required: [incident]
+              x-kubernetes-validations: [{rule: self == oldSelf, message: a Trial's spec cannot be changed}]
+              properties:
+                incident: {type: string, pattern: "^[a-z0-9][a-z0-9.-]*$", description: An Incident's name.}
+                agent: {type: string, default: triage, description: "triage, or cmd:COMMAND."}
+                repeat: {type: integer, default: 1, minimum: 1}
+                timeLimit: {type: integer, default: 600, minimum: 1, description: Seconds that the agent may take.}
+            status:
+              type: object
+              properties:
+                score: {type: number}
+{{ progress(["Pending", "Running", "Scored", "Failed"]) }}

@@ -1,0 +1,45 @@
+# Alerts are on what users and operators feel, never on causes.
+groups:
+  - name: symptoms
+    rules:
+      - alert: RequestErrorRate
+        expr: |
+          sum by (namespace, service) (rate(http_server_request_duration_seconds_count{http_response_status_code=~"5.."}[5s]))
+            / sum by (namespace, service) (rate(http_server_request_duration_seconds_count[5s])) > 0.05
+        for: 2s
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of requests to {{ $labels.service }} fail"
+
+      - alert: RequestLatency
+        expr: |
+          histogram_quantile(0.9,
+            sum by (namespace, service, le) (rate(http_server_request_duration_seconds_bucket[5s]))) > 1
+        for: 3s
+        labels: {severity: page}
+        annotations:
+          summary: "The slowest tenth of requests to {{ $labels.service }} take over a second"
+
+      - alert: OrderBacklog
+        expr: max by (namespace, service) (orders_queue_length) > 5
+        for: 2s
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $value }} paid orders are waiting to be shipped"
+
+      - alert: RolloutStuck
+        expr: |
+          label_replace(max by (namespace, deployment) (
+            kube_deployment_status_replicas_updated != kube_deployment_spec_replicas
+              or kube_deployment_status_replicas_available < kube_deployment_status_replicas
+          ), "service", "$1", "deployment", "(.*)")
+        for: 12s
+        labels: {severity: page}
+        annotations:
+          summary: "Deployment {{ $labels.deployment }} has not finished rolling out"
+
+      # It has no namespace: while it holds, silence proves nothing about any incident.
+      - alert: MonitoringDown
+        expr: absent(up{job="rollouts"} == 1)
+        for: 5s
+        labels: {severity: harness}

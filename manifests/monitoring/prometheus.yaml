@@ -1,0 +1,35 @@
+global:
+  scrape_interval: 1s
+  scrape_timeout: 1s
+  evaluation_interval: 1s
+rule_files: [alerts.yaml]
+
+scrape_configs:
+  - job_name: pods
+    kubernetes_sd_configs: [{role: pod}]
+    relabel_configs:
+      # A pod is scraped from when it has an address, since a new target takes seconds to be taken up.
+      - source_labels: [__meta_kubernetes_pod_annotation_prometheus_io_scrape]
+        regex: "true"
+        action: keep
+      - source_labels: [__meta_kubernetes_pod_ip, __meta_kubernetes_pod_annotation_prometheus_io_port]
+        separator: ":"
+        target_label: __address__
+      - {source_labels: [__meta_kubernetes_namespace], target_label: namespace}
+      - {source_labels: [__meta_kubernetes_pod_name], target_label: pod}
+      - {source_labels: [__meta_kubernetes_pod_label_app], target_label: service}
+
+  - job_name: rollouts
+    honor_labels: true
+    static_configs: [{targets: ["rollouts:8080"]}]
+
+  # Each scrape costs a kubelet some 70 ms, hence the longer interval.
+  - job_name: kubelet
+    scrape_interval: 4s
+    scrape_timeout: 4s
+    scheme: https
+    metrics_path: /metrics/resource
+    authorization: {credentials_file: /var/run/secrets/kubernetes.io/serviceaccount/token}
+    # On most clusters a kubelet signs its own certificate.
+    tls_config: {insecure_skip_verify: true}
+    kubernetes_sd_configs: [{role: node}]

@@ -1,0 +1,22 @@
+# The shop: where users enter, what they do, and who calls whom.
+entry: {service: gateway, port: 8080}
+
+# {n} is a number from 1 to 100, the same throughout one user's journey.
+journeys:
+  - - {request: GET /api/products}
+    - {request: "GET /api/products/{n}"}
+  - - {request: POST /api/cart, json: {product: "{n}", quantity: 1}}
+    - {request: POST /api/checkout, json: {country: DE}}
+
+# A caller waits longer than its callees do, so that the one nearest a failure reports it.
+workloads:
+  gateway: {port: 8080, calls: [storefront]}
+  storefront: {port: 8080, calls: [catalog, cart, checkout], timeout: 5}
+  checkout: {port: 8080, calls: [cart, inventory, payment, postgres, valkey], timeout: 4}
+  cart: {port: 8080, calls: [catalog, valkey], timeout: 3.5}
+  catalog: {port: 8080, calls: [inventory, postgres], timeout: 3}
+  inventory: {port: 8080, calls: [postgres]}
+  payment: {port: 8080, calls: [postgres]}
+  order-worker: {port: 8080, calls: [inventory, postgres, valkey], timeout: 3}
+  postgres: {port: 5432}
+  valkey: {port: 6379}

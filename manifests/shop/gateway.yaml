@@ -1,0 +1,30 @@
+{% import "parts.yaml" as parts %}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: gateway-config}
+data:
+  nginx.conf: {{ file("nginx.conf") | tojson }}
+{{ parts.deployment("gateway", metrics_port=9113) }}
+      serviceAccountName: apps
+      containers:
+        - name: gateway
+          image: {{ image("library/nginx") }}
+          args: [-e, stderr, -c, /etc/nginx/nginx.conf]
+          ports: [{name: http, containerPort: 8080}]
+{{ parts.probes("httpGet: {path: /healthz, port: http}") }}
+{{ parts.resources(16, 64) }}
+{{ parts.drain() }}
+          volumeMounts: [{name: config, mountPath: /etc/nginx}]
+        - name: access-log
+          image: {{ image("shop/access-log") }}
+          envFrom: [{configMapRef: {name: telemetry}}]
+          env:
+{{ parts.telemetry_env("gateway") }}
+            - {name: PORT, value: "9113"}
+            - {name: SYSLOG_PORT, value: "5514"}
+          ports: [{name: metrics, containerPort: 9113}]
+{{ parts.probes("httpGet: {path: /readyz, port: metrics}") }}
+{{ parts.resources(48, 128) }}
+{{ parts.drain() }}
+      volumes: [{name: config, configMap: {name: gateway-config}}]

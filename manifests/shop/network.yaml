@@ -1,0 +1,52 @@
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: default-ingress}
+spec: {podSelector: {}, policyTypes: [Ingress]}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: metrics-scrape}
+spec:
+  podSelector: {}
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}
+          podSelector: {matchLabels: {app: prometheus}}
+      ports: [{port: 8080, protocol: TCP}, {port: 9113, protocol: TCP}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: payment-egress}
+spec:
+  podSelector: {matchLabels: {app: payment}}
+  policyTypes: [Egress]
+  egress:
+    - to: [{podSelector: {matchLabels: {app: postgres}}}]
+      ports: [{port: 5432, protocol: TCP}]
+    - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}}]
+      ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+    - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
+      ports: [{port: 4318, protocol: TCP}]
+{% for name, workload in app.workloads.items() if app.callers(name) or name == app.entry.service %}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: {{ name }}-ingress}
+spec:
+  podSelector: {matchLabels: {app: {{ name }}}}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: {{ workload.port }}, protocol: TCP}]
+      {% if app.callers(name) %}
+      from: [{podSelector: {matchExpressions: [{key: app, operator: In, values: {{ app.callers(name) | tojson }}}]}}]
+      {% endif %}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: {{ name }}, labels: {app: {{ name }}}}
+spec:
+  selector: {app: {{ name }}}
+  ports: [{name: {{ "http" if workload.port == 8080 else name }}, port: {{ workload.port }}, targetPort: {{ workload.port }}}]
+{% endfor %}

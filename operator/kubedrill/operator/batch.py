@@ -1,0 +1,118 @@
+"""The operator's client: creates Incidents, and Trials for those that certify, and follows them to the end."""
+
+import queue
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from kubedrill.agent.sandbox import Sandbox
+from kubedrill.cluster.kube import ApiError, Kube, path_of
+from kubedrill.cluster.streams import Streams
+from kubedrill.formats.documents import Json
+from kubedrill.formats.entity import KINDS
+from kubedrill.operator.planning import Draw
+from kubedrill.operator.runtime import RUN_LABEL, operating
+from kubedrill.operator.status import FINAL
+
+
+@dataclass(frozen=True)
+class Trials:
+    """What to try on each incident."""
+
+    agent: str
+    repeats: int
+    seconds: int
+    sandbox: Sandbox
+
+
+@dataclass(frozen=True)
+class Update:
+    kind: str
+    draw: Draw
+    phase: str
+    message: str
+    folder: str | None
+
+
+def play_batch(
+    kube: Kube,
+    draws: list[Draw],
+    *,
+    out: Path,
+    jobs: int,
+    trials: Trials | None,
+    report: Callable[[Update], None],
+) -> list[Update]:
+    """Reports each change of phase, and returns how every resource ended."""
+    run = secrets.token_hex(3)
+    selector = {"labelSelector": f"{RUN_LABEL}={run}"}
+    changes: queue.Queue[tuple[str, Json]] = queue.Queue()
+    unfinished: dict[str, Draw] = {}
+    phases: dict[str, str] = {}
+    waiting, endings = list(draws), []
+
+    def create(kind: str, name: str, draw: Draw, spec: Json) -> None:
+        metadata = {"name": name, "labels": {RUN_LABEL: run}}
+        kube.create({"apiVersion": KINDS[kind].api_version, "kind": kind, "metadata": metadata, "spec": spec})
+        unfinished[name] = draw
+
+    def start_next() -> None:
+        """No more than can run at once, so that they start in the order given."""
+        if waiting:
+            draw = waiting.pop(0)
+            definition = yaml.safe_dump(draw.scenario.model_dump(exclude_defaults=True), sort_keys=False)
+            create("Incident", f"{run}-{draw.id}", draw, {"definition": definition, "seed": draw.seed})
+
+    try:
+        sandbox = trials.sandbox if trials else None
+        with (
+            operating(kube, out=out, jobs=jobs, sandbox=sandbox, run=run) as operator,
+            Streams(kube) as streams,
+        ):
+            for kind in ("Incident", "Trial"):
+                streams.watch(kind, None, lambda event, item: changes.put((event, item)), selector)
+            for _ in range(jobs):
+                start_next()
+            while unfinished:
+                try:
+                    event, item = changes.get(timeout=2)
+                except queue.Empty:
+                    operator.check()
+                    streams.check()
+                    continue
+                name = item["metadata"]["name"]
+                status = (
+                    {"phase": "Failed", "message": "it was deleted"}
+                    if event == "DELETED"
+                    else item.get("status")
+                )
+                if name not in unfinished or not status or status["phase"] == phases.get(name):
+                    continue
+                phases[name] = status["phase"]
+                update = Update(
+                    item["kind"], unfinished[name], status["phase"], status["message"], status.get("folder")
+                )
+                report(update)
+                if update.phase in FINAL:
+                    endings.append(update)
+                    del unfinished[name]
+                    if update.kind == "Incident":
+                        start_next()
+                if update.phase == "Certified" and trials:
+                    for repeat in range(1, trials.repeats + 1):
+                        spec = {
+                            "incident": name,
+                            "agent": trials.agent,
+                            "repeat": repeat,
+                            "timeLimit": trials.seconds,
+                        }
+                        create("Trial", f"{name}-{repeat}", update.draw, spec)
+    finally:
+        for kind in ("Trial", "Incident"):
+            with suppress(ApiError):  # What ended the batch is the error to report.
+                kube.read("DELETE", path_of(kind), selector)
+    return endings

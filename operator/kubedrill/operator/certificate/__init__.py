@@ -1,0 +1,1 @@
+"""The five claims that make an incident valid. Each function returns one, passed or failed."""

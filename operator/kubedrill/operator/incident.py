@@ -1,0 +1,127 @@
+"""The life of one incident, from an empty namespace to a certified folder."""
+
+import threading
+import time
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Protocol
+
+import yaml
+
+from kubedrill.cluster.kube import Kube
+from kubedrill.formats import paths
+from kubedrill.formats.errors import KubedrillError
+from kubedrill.formats.incident import IncidentFolder, Part, Record, Refusal, Window
+from kubedrill.formats.snapshot import NANO
+from kubedrill.operator.capture.recorder import Recorder
+from kubedrill.operator.capture.writer import write_snapshot
+from kubedrill.operator.certificate.evidence import evident
+from kubedrill.operator.certificate.experimental import broken, caused, healthy
+from kubedrill.operator.certificate.leaks import clean
+from kubedrill.operator.deployment import deployed
+from kubedrill.operator.experiment import Experiment
+from kubedrill.operator.monitoring import REPORTING_LAG
+from kubedrill.operator.observation import seconds
+from kubedrill.operator.planning import Draw
+from kubedrill.operator.truth import ground_truth
+
+
+class Onlooker(Protocol):
+    def phase(self, name: str, message: str) -> None: ...
+
+    def judged(self, part: Part) -> None: ...
+
+
+class Refused(KubedrillError):
+    """A part of the certificate failed. That is never a task, and never an agent's zero."""
+
+    folder: Path
+
+
+def folder_of(draw: Draw, out: Path) -> IncidentFolder:
+    return IncidentFolder(out / "incidents" / draw.id)
+
+
+def play(draw: Draw, kube: Kube, out: Path, onlooker: Onlooker, stop: threading.Event) -> IncidentFolder:
+    plan, certificate = draw.plan, []
+
+    def require(part: Part) -> Part:
+        certificate.append(part)
+        onlooker.judged(part)
+        if not part.passed:
+            raise Refused(f"not {part.name}: {part.finding}")
+        return part
+
+    with paths.staging(out) as staged:
+        folder = IncidentFolder(staged)
+        experiment = Experiment(plan, kube.kubeconfig, stop)
+        try:
+            onlooker.phase("Deploying", "starting the shop")
+            with deployed(kube, draw.baseline, stop) as monitor:
+                with Recorder(kube, monitor) as recorder:
+                    onlooker.phase("Steady", "watching healthy traffic")
+                    start = int(seconds(require(healthy(experiment)).observations["from"]) * NANO)
+
+                    onlooker.phase("Breaking", "making the change and waiting for alerts")
+                    fault = time.time_ns()
+                    experiment.method()
+                    alerts = require(broken(monitor, plan, fault / NANO, stop)).observations["alerts"]
+                    end = recorder.sample_alerts()
+
+                    onlooker.phase("Capturing", "writing the snapshot")
+                    stop.wait(REPORTING_LAG)
+                    write_snapshot(folder.snapshot, recorder, start, end)
+
+                onlooker.phase("Proving", "undoing the fault alone")
+                require(caused(experiment, monitor, plan, stop))
+            require(evident(folder.snapshot, plan.roots, fault))
+            others, seen = _other_namespaces(kube, plan.namespace), [s.item for s in recorder.objects]
+            require(
+                clean(
+                    folder.snapshot,
+                    scenario=draw.scenario.name,
+                    seed=draw.seed,
+                    neighbours=others,
+                    objects=seen,
+                )
+            )
+        except Refused as refused:
+            refused.folder = _set_aside(staged, out, draw, certificate)
+            raise
+
+        folder.truth.write_text(yaml.safe_dump(ground_truth(plan, alerts, folder.snapshot), sort_keys=False))
+        record = Record(
+            id=draw.id,
+            scenario=draw.scenario.name,
+            family=draw.scenario.family,
+            seed=draw.seed,
+            plan=plan,
+            versions={
+                "kubedrill": version("kubedrill"),
+                "kubernetes": kube.call("GET", "/version")["gitVersion"],
+            },
+            window=Window(start=_moment(start), fault=_moment(fault), end=_moment(end)),
+            certificate=certificate,
+            checksums=folder.checksums(),
+        )
+        folder.record.write_text(record.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        paths.publish(staged, folder_of(draw, out).path)
+    return folder_of(draw, out)
+
+
+def _set_aside(staged: Path, out: Path, draw: Draw, certificate: list[Part]) -> Path:
+    """Keeps what there is for the scenario's author, apart from the incidents and without a truth."""
+    refusal = Refusal(scenario=draw.scenario.name, seed=draw.seed, plan=draw.plan, certificate=certificate)
+    (staged / "refusal.json").write_text(refusal.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    target = out / "refused" / f"{draw.id}-{int(time.time())}"
+    paths.publish(staged, target)
+    return target
+
+
+def _other_namespaces(kube: Kube, own: str) -> list[str]:
+    return sorted({item.get("status", {}).get("namespace", own) for item in kube.items("Incident")} - {own})
+
+
+def _moment(nanoseconds: int) -> datetime:
+    return datetime.fromtimestamp(nanoseconds / NANO, UTC)

@@ -1,0 +1,113 @@
+"""Installs monitoring and the users' traffic, and asks them about one incident's namespace."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from kubedrill.cluster import manifests
+from kubedrill.cluster.kube import ApiError, Kube, service_path
+from kubedrill.cluster.waiting import until_clear
+from kubedrill.formats.documents import Json
+from kubedrill.formats.errors import KubedrillError
+from kubedrill.operator.application import description
+
+# Services send their spans once a second, and Prometheus scrapes as often.
+REPORTING_LAG = 1.5
+
+
+def install(kube: Kube) -> None:
+    for manifest in manifests.render("monitoring/monitoring.yaml"):
+        kube.apply(manifest)
+
+
+def await_ready(kube: Kube, stop: threading.Event | None = None) -> None:
+    def obstacle() -> str | None:
+        try:
+            probe = Monitor(kube, "monitoring")
+            waiting = manifests.unready(kube, "monitoring") or manifests.unready(kube, "kubedrill")
+            if not waiting:
+                # A ready pod's Service is reachable a moment later.
+                probe.spans()
+                probe.stop_traffic()
+                probe.query("up")
+            return waiting
+        except ApiError as error:
+            return str(error)
+
+    until_clear(obstacle, 180, stop)
+
+
+class Monitor:
+    def __init__(self, kube: Kube, namespace: str) -> None:
+        self._kube = kube
+        self.namespace = namespace
+        self._crowd = service_path("kubedrill", "traffic", f"/crowds/{namespace}")
+
+    def alerts(self) -> list[Json]:
+        """Pending and firing alerts, as Prometheus gives them."""
+        alerts = self._prometheus("alerts")["alerts"]
+        if any(
+            alert["labels"].get("severity") == "harness" and alert["state"] == "firing" for alert in alerts
+        ):
+            raise KubedrillError("monitoring is down, so nothing can be proven: see the pods in `monitoring`")
+        return [alert for alert in alerts if alert["labels"].get("namespace") == self.namespace]
+
+    def pages(self) -> list[Json]:
+        return [alert for alert in self.alerts() if alert["labels"].get("severity") == "page"]
+
+    def query(self, expression: str, **options: str) -> list[Json]:
+        return list(self._prometheus("query", query=expression, **options)["result"])
+
+    def samples(self, start: float, end: float) -> list[Json]:
+        """Every sample that was scraped. What rules derived from them is left out."""
+        series = f'{{namespace="{self.namespace}",job!=""}}'
+        return self.query(f"{series}[{math.floor((end - start) * 1000)}ms]", time=f"{end:.3f}")
+
+    def metric_types(self) -> dict[str, str]:
+        return {name: entries[0]["type"] for name, entries in self._prometheus("metadata").items()}
+
+    def unscraped(self) -> str | None:
+        """Which pods ask to be scraped and are not yet. Until none is, the absence of alerts means nothing."""
+        pods = [pod["metadata"] for pod in self._kube.items("Pod", self.namespace)]
+        wanted = {
+            pod["name"] for pod in pods if pod.get("annotations", {}).get("prometheus.io/scrape") == "true"
+        }
+        missing = wanted - {
+            series["metric"]["pod"] for series in self.query(f'up{{namespace="{self.namespace}"}} == 1')
+        }
+        if missing:
+            return f"Prometheus does not scrape {', '.join(sorted(missing))}"
+        for metric in ("kube_deployment_spec_replicas", "container_memory_working_set_bytes"):
+            if not self.query(f'count({metric}{{namespace="{self.namespace}"}})'):
+                return f"Prometheus has no {metric} for {self.namespace}"
+        return None
+
+    def spans(self) -> bytes:
+        return self._kube.read(
+            "GET", service_path("monitoring", "otel-collector", f"/spans/{self.namespace}")
+        )
+
+    @contextmanager
+    def users(self) -> Iterator[None]:
+        app = description()
+        url = f"http://{app.entry.service}.{self.namespace}.svc.cluster.local.:{app.entry.port}"
+        self._kube.call("PUT", self._crowd, body={"url": url, "journeys": app.journeys})
+        try:
+            yield
+        finally:
+            with suppress(ApiError):  # What ended the incident is the error to report.
+                self.stop_traffic()
+
+    def stop_traffic(self) -> None:
+        self._kube.call("DELETE", self._crowd)
+
+    def requests(self, since: float) -> Json:
+        """How users' requests that ended since then have fared: succeeded, failed and last_failure."""
+        return self._kube.call("GET", self._crowd, {"since": repr(since)})
+
+    def _prometheus(self, endpoint: str, **query: str) -> Any:
+        return self._kube.call("GET", service_path("monitoring", "prometheus", f"/api/v1/{endpoint}"), query)[
+            "data"
+        ]

@@ -1,0 +1,91 @@
+"""Watching an application until it has been healthy, or broken, for long enough. Each verdict says why."""
+
+import threading
+import time
+from datetime import UTC, datetime
+
+from kubedrill.cluster.waiting import ticks
+from kubedrill.formats.documents import Json
+from kubedrill.operator.monitoring import Monitor
+
+_PERIOD = 0.5
+
+
+def await_health(monitor: Monitor, *, hold: float, within: float, stop: threading.Event | None) -> Json:
+    """Healthy is: users' requests succeed, none fails, and no paging alert is firing or even pending.
+
+    A spell of `hold` healthy seconds must begin `within` so many seconds.
+    """
+    began = since = time.time()
+    trouble = "too few requests were answered"
+    for _ in ticks(within + hold + 5, _PERIOD, stop):
+        now = time.time()
+        requests, pages = monitor.requests(since), monitor.pages()
+        if requests["failed"] or pages:
+            trouble = requests["last_failure"] or f"{_names(pages)} still held"
+            since = now
+            if since - began > within:
+                break
+        elif now - since >= hold and requests["succeeded"] >= hold:
+            waited = round(since - began, 1)
+            return {
+                "verdict": "healthy",
+                "from": iso(since),
+                "to": iso(now),
+                "waited": waited,
+                "requests": requests,
+            }
+    return {"verdict": "unhealthy", "from": iso(began), "to": iso(time.time()), "trouble": trouble}
+
+
+def await_breakage(
+    monitor: Monitor, *, since: float, hold: float, within: float, stop: threading.Event
+) -> Json:
+    """Broken is: a paging alert is firing, and its condition has held for `hold` seconds on end."""
+    trouble = "no paging alert fired"
+    for _ in ticks(within + hold, _PERIOD, stop):
+        now = time.time()
+        pages = monitor.pages()
+        firing = [page for page in pages if page["state"] == "firing"]
+        if any(now - max(since, seconds(page["activeAt"])) >= hold for page in firing):
+            requests = monitor.requests(since)
+            return {
+                "verdict": "broken",
+                "from": iso(since),
+                "to": iso(now),
+                "alerts": firing,
+                "requests": requests,
+            }
+        if firing:
+            trouble = f"{_names(firing)} fired, but did not last {hold:g} s"
+        if not pages and now - since > within:
+            break
+    requests = monitor.requests(since)
+    return {
+        "verdict": "unbroken",
+        "from": iso(since),
+        "to": iso(time.time()),
+        "trouble": trouble,
+        "requests": requests,
+    }
+
+
+def stays_broken(monitor: Monitor, *, duration: float, stop: threading.Event) -> Json:
+    began = time.time()
+    for _ in ticks(duration, _PERIOD, stop):
+        pages = monitor.pages()
+        if not any(page["state"] == "firing" for page in pages):
+            return {"verdict": "recovered", "from": iso(began), "to": iso(time.time())}
+    return {"verdict": "broken", "from": iso(began), "to": iso(time.time()), "alerts": pages}
+
+
+def iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat()
+
+
+def seconds(moment: str) -> float:
+    return datetime.fromisoformat(moment).timestamp()
+
+
+def _names(alerts: list[Json]) -> str:
+    return ", ".join(sorted({f"{a['labels']['alertname']} on {a['labels'].get('service')}" for a in alerts}))

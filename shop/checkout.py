@@ -1,0 +1,45 @@
+"""Turns a cart into a paid order, and queues it for the worker."""
+
+import json
+import uuid
+
+from aiohttp import web
+from opentelemetry import propagate
+from opentelemetry.metrics import Observation
+
+from shop import server, telemetry
+from shop.database import Database
+from shop.store import ORDER_QUEUE, Store
+from shop.tax import TaxRates
+from shop.upstream import Upstream
+
+routes = web.RouteTableDef()
+database, store, taxes = Database(), Store(), TaxRates()
+cart, inventory, payment = Upstream("cart"), Upstream("inventory"), Upstream("payment")
+queue = {"length": 0}
+telemetry.meter.create_observable_gauge("orders.queue.length", [lambda _: [Observation(queue["length"])]])
+
+
+@routes.post("/orders")
+async def place_order(request: web.Request) -> web.Response:
+    wanted = await request.json()
+    items = await cart.call("GET", f"/carts/{wanted['session']}")
+    if not items:
+        raise web.HTTPConflict(text="the cart is empty")
+    net = sum(item["price_cents"] * item["quantity"] for item in items)
+    cents = round(net * (1 + await taxes.rate(wanted["country"])))
+
+    order = uuid.uuid4().hex[:12]
+    await inventory.call("POST", f"/reservations/{order}", items)
+    receipt = await payment.call("POST", f"/charges/{order}", {"cents": cents})
+    await database.query("INSERT INTO orders (id, cents, status) VALUES ($1, $2, 'paid')", order, cents)
+    message = {"order": order}
+    propagate.inject(message)
+    queue["length"] = await store.command("RPUSH", ORDER_QUEUE, json.dumps(message))
+    await cart.call("DELETE", f"/carts/{wanted['session']}")
+    return web.json_response({"order": order, "cents": cents, **receipt})
+
+
+if __name__ == "__main__":
+    telemetry.start()
+    server.serve(routes)

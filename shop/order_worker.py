@@ -1,0 +1,43 @@
+"""Ships paid orders. An order leaves the queue only once it has shipped, and shipping twice is harmless."""
+
+import asyncio
+import json
+
+from opentelemetry import propagate
+from opentelemetry.trace import SpanKind
+
+from shop import server, telemetry
+from shop.database import Database
+from shop.dependency import Unavailable
+from shop.store import ORDER_QUEUE, Store
+from shop.telemetry import log, tracer
+from shop.upstream import Upstream
+
+database, store, inventory = Database(), Store(), Upstream("inventory")
+shipped = telemetry.meter.create_counter("orders.shipped")
+POLL_SECONDS = 1
+
+
+async def work() -> None:
+    while True:
+        try:
+            for message in await store.command("LRANGE", ORDER_QUEUE, 0, 99):
+                await _ship(message)
+        except Unavailable as error:
+            log.error("orders are waiting: %s", error)
+        await asyncio.sleep(POLL_SECONDS)
+
+
+async def _ship(message: str) -> None:
+    fields = json.loads(message)
+    with tracer.start_as_current_span("process order", propagate.extract(fields), SpanKind.CONSUMER):
+        await inventory.call("POST", f"/shipments/{fields['order']}")
+        await database.query("UPDATE orders SET status = 'shipped' WHERE id = $1", fields["order"])
+        await store.command("LREM", ORDER_QUEUE, 1, message)
+        shipped.add(1)
+        log.info("order %s shipped", fields["order"])
+
+
+if __name__ == "__main__":
+    telemetry.start()
+    server.serve(task=work)
