@@ -33,6 +33,7 @@ class Database:
                 max_size=self._size,
                 max_inactive_connection_lifetime=CONNECTION_SECONDS,
                 ssl=False,
+                reset=_keep_session,
                 server_settings={"application_name": os.environ["OTEL_SERVICE_NAME"]},
             )
             await self._pool
@@ -40,3 +41,7 @@ class Database:
             self._renewed = time.monotonic()
             await self._pool.expire_connections()
         return self._pool
+
+
+async def _keep_session(_: object) -> None:
+    """No query here changes the session, so the round trip that resets it is saved."""

@@ -26,7 +26,7 @@ request_duration = meter.create_histogram(
 
 def start(ids: IdGenerator | None = None) -> None:
     resource = Resource.create({"service.version": os.environ["APP_VERSION"]})
-    traces = TracerProvider(resource=resource, id_generator=ids)
+    traces = TracerProvider(resource=resource, id_generator=ids, meter_provider=metrics.NoOpMeterProvider())
     traces.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
     trace.set_tracer_provider(traces)
 
@@ -36,7 +36,9 @@ def start(ids: IdGenerator | None = None) -> None:
     logs = LoggerProvider(resource)
     logs.add_log_record_processor(SimpleLogRecordProcessor(ConsoleLogRecordExporter(formatter=_line)))
     logging.basicConfig(
-        level=os.environ.get("LOG_LEVEL", "INFO"), handlers=[LoggingHandler(logger_provider=logs)]
+        level=os.environ.get("LOG_LEVEL", "INFO"),
+        format="%(message)s",
+        handlers=[LoggingHandler(logger_provider=logs)],
     )
 
 

@@ -8,14 +8,7 @@ data:
 {{ parts.deployment("gateway", metrics_port=9113) }}
       serviceAccountName: apps
       containers:
-        - name: gateway
-          image: {{ image("library/nginx") }}
-          args: [-e, stderr, -c, /etc/nginx/nginx.conf]
-          ports: [{name: http, containerPort: 8080}]
-{{ parts.probes("httpGet: {path: /healthz, port: http}") }}
-{{ parts.resources(16, 64) }}
-{{ parts.drain() }}
-          volumeMounts: [{name: config, mountPath: /etc/nginx}]
+        # nginx starts last, since it needs the network at once and a pod has none until all have started.
         - name: access-log
           image: {{ image("shop/access-log") }}
           envFrom: [{configMapRef: {name: telemetry}}]
@@ -27,4 +20,12 @@ data:
 {{ parts.probes("httpGet: {path: /readyz, port: metrics}") }}
 {{ parts.resources(48, 128) }}
 {{ parts.drain() }}
+        - name: gateway
+          image: {{ image("library/nginx") }}
+          args: [-e, stderr, -c, /etc/nginx/nginx.conf]
+          ports: [{name: http, containerPort: 8080}]
+{{ parts.probes("httpGet: {path: /healthz, port: http}") }}
+{{ parts.resources(16, 64) }}
+{{ parts.drain() }}
+          volumeMounts: [{name: config, mountPath: /etc/nginx}]
       volumes: [{name: config, configMap: {name: gateway-config}}]

@@ -30,10 +30,10 @@ def render(name: str, **values: object) -> list[Json]:
     return [document for document in yaml.load_all(text, yaml.CSafeLoader) if document]
 
 
-def unready(kube: Kube, namespace: str) -> str | None:
+def unready(kube: Kube, namespace: str, tolerated: int = 0) -> str | None:
     """What keeps the namespace's Deployments from being rolled out and available, if anything does."""
     waiting = [d["metadata"]["name"] for d in kube.items("Deployment", namespace) if not _complete(d)]
-    if not waiting:
+    if len(waiting) <= tolerated:
         return None
     return f"these Deployments in {namespace} are not ready: {', '.join(waiting)}{_last_warnings(kube, namespace)}"
 

@@ -12,7 +12,9 @@ from kubedrill.formats.incident import Change
 from kubedrill.operator import changes
 from kubedrill.operator.monitoring import Monitor
 
-# Starting pods is most of an incident's CPU time. One shop at a time leaves the others room to serve.
+# Starting pods is most of an incident's CPU time. A few at a time, of one shop at a time, leave the
+# other incidents room to serve their users.
+_AT_ONCE = 4
 _starting = threading.Lock()
 
 
@@ -27,6 +29,8 @@ def deployed(kube: Kube, baseline: list[Change], stop: threading.Event) -> Itera
         cleanup.callback(_remove, kube, namespace)
         with _turn(stop):
             for change in contents:
+                if change.entity.kind == "Deployment":
+                    until_clear(lambda: manifests.unready(kube, name, tolerated=_AT_ONCE - 1), 180, stop)
                 changes.make(kube, change, stop)
             until_clear(lambda: manifests.unready(kube, name), 180, stop)
         cleanup.enter_context(monitor.users())

@@ -17,12 +17,12 @@ def await_health(monitor: Monitor, *, hold: float, within: float, stop: threadin
     A spell of `hold` healthy seconds must begin `within` so many seconds.
     """
     began = since = time.time()
-    trouble = "too few requests were answered"
+    troubles = []
     for _ in ticks(within + hold + 5, _PERIOD, stop):
         now = time.time()
         requests, pages = monitor.requests(since), monitor.pages()
         if requests["failed"] or pages:
-            trouble = requests["last_failure"] or f"{_names(pages)} still held"
+            troubles.append(requests["last_failure"] or f"{_names(pages)} still held")
             since = now
             if since - began > within:
                 break
@@ -33,8 +33,10 @@ def await_health(monitor: Monitor, *, hold: float, within: float, stop: threadin
                 "from": iso(since),
                 "to": iso(now),
                 "waited": waited,
+                "waited_for": list(dict.fromkeys(troubles)),
                 "requests": requests,
             }
+    trouble = troubles[-1] if troubles else "too few requests were answered"
     return {"verdict": "unhealthy", "from": iso(began), "to": iso(time.time()), "trouble": trouble}
 
 

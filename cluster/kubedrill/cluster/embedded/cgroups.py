@@ -35,6 +35,13 @@ def create(group: Path) -> None:
             (group / name).write_text((group.parent / name).read_text())
 
 
+def favour(group: Path, factor: int) -> None:
+    """Gives the group so many times an ordinary group's share of CPU time, when there is too little."""
+    for name, ordinary in (("cpu.shares", 1024), ("cpu.weight", 100)):
+        if (group / name).exists():
+            (group / name).write_text(str(factor * ordinary))
+
+
 def joining(groups: list[Path]) -> list[str]:
     """The start of a command line, whose rest then runs in `groups`."""
     script = 'while [ "$1" != -- ]; do echo $$ >"$1/cgroup.procs" || exit; shift; done; shift; exec "$@"'

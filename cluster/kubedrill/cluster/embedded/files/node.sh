@@ -30,7 +30,12 @@ else
     [ -n "$controllers" ] || continue
     mkdir "/sys/fs/cgroup/${controllers#name=}"
     mount -t cgroup -o "${controllers/#name=/none,name=}" cgroup "/sys/fs/cgroup/${controllers#name=}"
-  done </proc/self/cgroup
+    # Left at the top, each of the daemons' threads would weigh half as much as all pods together.
+    if [ -e "/sys/fs/cgroup/$controllers/cpu.shares" ]; then
+      mkdir "/sys/fs/cgroup/$controllers/init"
+      echo $$ >"/sys/fs/cgroup/$controllers/init/cgroup.procs"
+    fi
+  done <<<"$(cat /proc/self/cgroup)"
 fi
 
 # The kubelet sets these for the whole kernel. Shown copies that hold what it wants, it leaves the host's alone.
