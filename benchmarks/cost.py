@@ -1,4 +1,4 @@
-"""What kubedrill costs on this machine, with warm caches: `make bench`. The method is in docs/performance.md."""
+"""What kubedrill costs on this machine: `make bench`. The method is in docs/performance.md."""
 
 import os
 import resource

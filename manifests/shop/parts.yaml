@@ -23,8 +23,8 @@ spec:
 
 {% macro probes(check, live=none) %}
           startupProbe: {{ "{" }}{{ check }}, periodSeconds: 1, timeoutSeconds: 3, failureThreshold: 90}
-          readinessProbe: {{ "{" }}{{ check }}, periodSeconds: 3, timeoutSeconds: 3}
-          livenessProbe: {{ "{" }}{{ live or check }}, periodSeconds: 10, timeoutSeconds: 3}
+          readinessProbe: {{ "{" }}{{ check }}, periodSeconds: 5, timeoutSeconds: 3}
+          livenessProbe: {{ "{" }}{{ live or check }}, periodSeconds: 15, timeoutSeconds: 3}
 {% endmacro %}
 
 {% macro resources(memory, limit) %}

@@ -23,8 +23,8 @@ def publish_results(run: Path) -> None:
 
 
 def html(results: Results) -> str:
-    template = Path(__file__).with_name("report.html").read_text()
-    return jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined).render(
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string(Path(__file__).with_name("report.html").read_text()).render(
         results=results
     )
 
@@ -52,7 +52,9 @@ def show(results: Results) -> None:
         out.print()
     for agent in results.agents:
         out.print(
-            f"{_short(agent.agent)}: mean score {agent.mean_score:.2f} over {_some(agent.incidents, 'incident')}"
+            f"{_short(agent.agent)}: mean score {agent.mean_score:.2f}",
+            "over",
+            _some(agent.incidents, "incident"),
         )
 
 

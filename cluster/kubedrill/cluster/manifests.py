@@ -35,7 +35,7 @@ def unready(kube: Kube, namespace: str, tolerated: int = 0) -> str | None:
     waiting = [d["metadata"]["name"] for d in kube.items("Deployment", namespace) if not _complete(d)]
     if len(waiting) <= tolerated:
         return None
-    return f"these Deployments in {namespace} are not ready: {', '.join(waiting)}{_last_warnings(kube, namespace)}"
+    return f"not ready in {namespace}: {', '.join(waiting)}{_last_warnings(kube, namespace)}"
 
 
 def _last_warnings(kube: Kube, namespace: str) -> str:

@@ -70,9 +70,8 @@ def ruleset(state: dict[str, list[Json]]) -> str:
 
 def selects(selector: Json, labels: Json) -> bool:
     def holds(term: Json) -> bool:
-        if term["operator"] in ("In", "NotIn"):
-            return (labels.get(term["key"]) in term["values"]) == (term["operator"] == "In")
-        return (term["key"] in labels) == (term["operator"] == "Exists")
+        found = labels.get(term["key"]) in term["values"] if term.get("values") else term["key"] in labels
+        return found == (term["operator"] in ("In", "Exists"))
 
     exact = selector.get("matchLabels", {}).items() <= labels.items()
     return exact and all(map(holds, selector.get("matchExpressions", [])))

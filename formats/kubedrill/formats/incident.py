@@ -111,7 +111,7 @@ class IncidentFolder:
         altered = sorted({name for name, _ in self.checksums().items() ^ record.checksums.items()})
         if altered:
             raise BadInput(
-                f"{self.path} is not as it was certified: {', '.join(altered[:3])} changed, appeared or went. "
+                f"{self.path} is not as it was certified: {', '.join(altered[:3])} differs. "
                 "Restore the folder, or remove it and generate it again."
             )
         return record

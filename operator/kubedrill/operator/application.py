@@ -53,7 +53,7 @@ def draw_application(namespace: str, rng: random.Random) -> Application:
     def password() -> str:
         return base64.b64encode(rng.randbytes(16).hex().encode()).decode()
 
-    objects = [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}]
+    objects: list[Json] = [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}]
     for file in _FILES:
         for item in manifests.render(
             f"shop/{file}", app=app, namespace=namespace, releases=releases, password=password

@@ -1,4 +1,4 @@
-"""The operator's client: creates Incidents, and Trials for those that certify, and follows them to the end."""
+"""The operator's client: creates Incidents, and Trials for those that certify, and follows them."""
 
 import queue
 import secrets

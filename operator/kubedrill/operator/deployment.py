@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from kubedrill.cluster import manifests
-from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.cluster.kube import ApiError, Kube, path_of
 from kubedrill.cluster.waiting import ticks, until_clear
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.incident import Change
@@ -64,3 +64,5 @@ def _remove(kube: Kube, namespace: Change) -> None:
     """Does not wait: the cluster finishes it in its own time."""
     with suppress(ApiError):  # What ended the incident is the error to report.
         kube.delete(namespace.entity)
+        # With its pods gone by the time that its controller looks, one sweep empties the namespace.
+        kube.read("DELETE", path_of("Pod", namespace.entity.name), {"gracePeriodSeconds": "1"})

@@ -69,7 +69,7 @@ class Monitor:
         return {name: entries[0]["type"] for name, entries in self._prometheus("metadata").items()}
 
     def unscraped(self) -> str | None:
-        """Which pods ask to be scraped and are not yet. Until none is, the absence of alerts means nothing."""
+        """What Prometheus does not see yet. Until it sees everything, its silence means nothing."""
         pods = [pod["metadata"] for pod in self._kube.items("Pod", self.namespace)]
         wanted = {
             pod["name"] for pod in pods if pod.get("annotations", {}).get("prometheus.io/scrape") == "true"

@@ -8,7 +8,7 @@ from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.documents import Json
 from kubedrill.operator.monitoring import Monitor
 
-_PERIOD = 0.5
+_PERIOD = 1  # Alert rules are evaluated as often.
 
 
 def await_health(monitor: Monitor, *, hold: float, within: float, stop: threading.Event | None) -> Json:

@@ -94,7 +94,7 @@ def leads() -> Iterator[Lead]:
     for event in (event for event in events if event.get("type") == "Warning"):
         involved, message = event["involvedObject"]["name"], event.get("message", "")
         owner = max(
-            (name for name in workloads if f"{involved}-".startswith(f"{name}-")), key=len, default=None
+            (name for name in workloads if f"{involved}-".startswith(f"{name}-")), key=len, default=""
         )
         if owner not in suspects:
             continue
@@ -122,7 +122,7 @@ def leads() -> Iterator[Lead]:
 
 
 def blamed(history: History, message: str) -> bool:
-    """Whether a message names the object together with its kind, as in `exceeded quota: x` or `secret "x"`."""
+    """Whether a message names the object with its kind, as in `exceeded quota: x` or `secret "x"`."""
     word = "quota" if history.kind == "ResourceQuota" else history.kind
     return bool(re.search(rf"{word}:? ['\"]?{re.escape(history.short)}(?![\w-])", message, re.IGNORECASE))
 

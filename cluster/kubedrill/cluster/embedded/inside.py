@@ -54,6 +54,7 @@ def bring_up(state: State, listener: socket.socket, parts: Parts) -> None:
     settings = state.settings()
     _script("prepare.sh", str(state.folder), settings.tools, settings.logs)
     os.environ["PATH"] = f"{tools.TOOLS_PREFIX}/bin:{os.environ['PATH']}"
+    os.environ["GOGC"] = "200"  # The daemons are all Go: some memory buys much of their CPU time back.
     os.chdir("/run/cluster/pki")
 
     _start(parts, "etcd")

@@ -28,7 +28,7 @@ def provision(kube: Kube, nodes: Path) -> None:
             unwanted = volume["spec"]["persistentVolumeReclaimPolicy"] == "Delete"
             if ours and unwanted and volume["status"]["phase"] == "Released":
                 for folder in nodes.glob(f"*/lib/volumes/{volume['metadata']['name']}"):
-                    shutil.rmtree(folder)
+                    shutil.rmtree(folder, ignore_errors=True)
                 kube.delete(Entity.of(volume))
 
 

@@ -95,7 +95,7 @@ def _needed(path: Path) -> list[str]:
 
 def _compiled(root: Path, sources: list[Path]) -> set[Path]:
     """Bytecode cuts a service's start to a third. Hash-based, because a layer's file times are all zero."""
-    command = [root / "bin/python", "-I", "-m", "compileall", "-qf", "--invalidation-mode=unchecked-hash"]
+    command = [f"{root}/bin/python", "-I", "-m", "compileall", "-qf", "--invalidation-mode=unchecked-hash"]
     listing = "\n".join(map(str, sources)).encode()
     subprocess.run([*command, "-s", root, "-p", tools.PREFIX, "-i", "-"], input=listing, check=True)
     return {pyc for path in sources for pyc in path.parent.glob(f"__pycache__/{path.stem}.cpython-???.pyc")}

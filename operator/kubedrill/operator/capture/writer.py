@@ -28,7 +28,7 @@ def write_snapshot(folder: Path, recorder: Recorder, start: int, end: int) -> No
 
 
 def _write_alerts(folder: Path, samples: list[tuple[int, list[Json]]]) -> None:
-    """A file for the first sample, for each at which an alert came, went or began to fire, and for the last."""
+    """A file for the first sample, the last, and each at which an alert came, went or began to fire."""
     samples.sort(key=lambda sample: sample[0])
     last, alerts_at_end = samples[-1]
     written = None
