@@ -11,11 +11,14 @@ groups:
         annotations:
           summary: "{{ $value | humanizePercentage }} of requests to {{ $labels.service }} fail"
 
+      # Traffic is light, so one or two slow requests would be the slowest tenth. It takes three.
       - alert: RequestLatency
         expr: |
           histogram_quantile(0.9,
             sum by (namespace, service, le) (rate(http_server_request_duration_seconds_bucket[5s]))) > 1
-        for: 3s
+          and sum by (namespace, service) (increase(http_server_request_duration_seconds_count[5s]))
+            - sum by (namespace, service) (increase(http_server_request_duration_seconds_bucket{le=~"1(.0)?"}[5s])) >= 3
+        for: 2s
         labels: {severity: page}
         annotations:
           summary: "The slowest tenth of requests to {{ $labels.service }} take over a second"

@@ -117,7 +117,9 @@ class _Workspace:
         path = self._folder / "home" / name
         try:
             # The agent could leave a link here, to a file of the host that it cannot read itself.
-            with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
+            with open(
+                path, "rb", opener=lambda p, flags: os.open(p, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
+            ) as stream:
                 if not stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
                     raise BadInput(f"{name} is not a plain file")
                 content = stream.read(limit + 1)

@@ -52,6 +52,8 @@ def supervise(command: list[str], stdin: bytes, limits: Limits, stop: threading.
                         limit_hit = f"it used more than {limits.memory_bytes / MIB:g} MiB of memory"
         finally:
             process.kill()
+            while process.stdout.read(1 << 16):  # The pipe closes as the last of the tree dies.
+                pass
     return Outcome(
         process.returncode, bytes(output[: limits.output_bytes]), time.monotonic() - began, limit_hit
     )

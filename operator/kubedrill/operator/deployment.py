@@ -6,16 +6,11 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from kubedrill.cluster import manifests
 from kubedrill.cluster.kube import ApiError, Kube, path_of
-from kubedrill.cluster.waiting import ticks, until_clear
+from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.incident import Change
-from kubedrill.operator import changes
+from kubedrill.operator import changes, pacing
 from kubedrill.operator.monitoring import Monitor
-
-# Starting pods is most of an incident's CPU time. A few at a time, of one shop at a time, leave the
-# other incidents room to serve their users.
-_AT_ONCE = 4
-_starting = threading.Lock()
 
 
 @contextmanager
@@ -27,26 +22,16 @@ def deployed(kube: Kube, baseline: list[Change], stop: threading.Event) -> Itera
     with ExitStack() as cleanup:
         changes.make(kube, namespace, stop)
         cleanup.callback(_remove, kube, namespace)
-        with _turn(stop):
+        with pacing.turn_to_start(kube, stop) as at_once:
             for change in contents:
                 if change.entity.kind == "Deployment":
-                    until_clear(lambda: manifests.unready(kube, name, tolerated=_AT_ONCE - 1), 180, stop)
+                    until_clear(lambda: manifests.unready(kube, name, tolerated=at_once - 1), 180, stop)
                 changes.make(kube, change, stop)
             until_clear(lambda: manifests.unready(kube, name), 180, stop)
+            cleanup.enter_context(pacing.under_observation(name))
         cleanup.enter_context(monitor.users())
         until_clear(monitor.unscraped, 60, stop)
         yield monitor
-
-
-@contextmanager
-def _turn(stop: threading.Event) -> Iterator[None]:
-    for _ in ticks(float("inf"), 0.1, stop):
-        if _starting.acquire(blocking=False):
-            break
-    try:
-        yield
-    finally:
-        _starting.release()
 
 
 def _still_there(kube: Kube, name: str) -> str | None:

@@ -32,9 +32,10 @@ def main(state: State, listener: int) -> None:
         for part in ("", "control-plane", *(node.name for node in layout.NODES)):
             for group in state.groups(part):
                 cgroups.create(group)
-        for node in layout.NODES:
-            for group in state.groups(node.name):
-                cgroups.favour(group, 4)  # Pods that serve users go before the bookkeeping.
+                if part != "control-plane":
+                    cgroups.favour(
+                        group, 4
+                    )  # Pods that serve users go before the bookkeeping and the operator.
         command = [
             *cgroups.joining(state.groups("control-plane")),
             *("setpriv", "--pdeathsig", "KILL"),
