@@ -1,6 +1,7 @@
 """The HTTP server of every service: traced routes, probes and the metrics page."""
 
 import asyncio
+import gc
 import os
 import time
 from collections.abc import Callable, Coroutine, Iterable
@@ -24,6 +25,8 @@ def serve(
     """Serves until SIGTERM, or until `task` fails."""
     for collector in (GC_COLLECTOR, PLATFORM_COLLECTOR, PROCESS_COLLECTOR):
         REGISTRY.unregister(collector)
+    gc.freeze()
+    gc.enable()
     app = web.Application(middlewares=[_observe])
     app.add_routes(
         [*routes, web.get("/healthz", _ok), web.get("/readyz", _ok), web.get("/metrics", _metrics)]

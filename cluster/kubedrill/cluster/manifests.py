@@ -1,5 +1,6 @@
 """Renders the shipped manifests, and tells whether what they deployed is ready."""
 
+import threading
 from pathlib import Path
 
 import jinja2
@@ -7,8 +8,13 @@ import yaml
 
 from kubedrill.cluster.images.catalogue import reference
 from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.streams import Streams
+from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.documents import Json
+from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.paths import shipped
+
+READY_SECONDS = 180
 
 
 def render_text(template: Path, **values: object) -> str:
@@ -30,12 +36,22 @@ def render(name: str, **values: object) -> list[Json]:
     return [document for document in yaml.load_all(text, yaml.CSafeLoader) if document]
 
 
-def unready(kube: Kube, namespace: str, tolerated: int = 0) -> str | None:
-    """What keeps the namespace's Deployments from being rolled out and available, if anything does."""
-    waiting = [d["metadata"]["name"] for d in kube.items("Deployment", namespace) if not _complete(d)]
-    if len(waiting) <= tolerated:
-        return None
-    return f"not ready in {namespace}: {', '.join(waiting)}{_last_warnings(kube, namespace)}"
+def await_ready(kube: Kube, namespace: str, stop: threading.Event | None = None, *, but: int = 0) -> None:
+    """Waits until the namespace's Deployments are rolled out and available, all but so many."""
+    waiting: set[str] = set()
+
+    def note(event: str, deployment: Json) -> None:
+        name = deployment["metadata"]["name"]
+        (waiting.discard if event == "DELETED" or _complete(deployment) else waiting.add)(name)
+
+    with Streams(kube) as streams:
+        streams.watch("Deployment", namespace, note)
+        for _ in ticks(READY_SECONDS, 0.05, stop):
+            streams.check()
+            if len(waiting) <= but:
+                return
+    detail = ", ".join(sorted(waiting)) + _last_warnings(kube, namespace)
+    raise KubedrillError(f"not ready in {namespace} after {READY_SECONDS} s: {detail}")
 
 
 def _last_warnings(kube: Kube, namespace: str) -> str:

@@ -25,9 +25,9 @@ def deployed(kube: Kube, baseline: list[Change], stop: threading.Event) -> Itera
         with pacing.turn_to_start(kube, stop) as at_once:
             for change in contents:
                 if change.entity.kind == "Deployment":
-                    until_clear(lambda: manifests.unready(kube, name, tolerated=at_once - 1), 180, stop)
+                    manifests.await_ready(kube, name, stop, but=at_once - 1)
                 changes.make(kube, change, stop)
-            until_clear(lambda: manifests.unready(kube, name), 180, stop)
+            manifests.await_ready(kube, name, stop)
             cleanup.enter_context(pacing.under_observation(name))
         cleanup.enter_context(monitor.users())
         until_clear(monitor.unscraped, 60, stop)

@@ -23,20 +23,21 @@ def install(kube: Kube) -> None:
 
 
 def await_ready(kube: Kube, stop: threading.Event | None = None) -> None:
-    def obstacle() -> str | None:
+    for namespace in ("monitoring", "kubedrill"):
+        manifests.await_ready(kube, namespace, stop)
+    probe = Monitor(kube, "monitoring")
+
+    def unreachable() -> str | None:
+        """A ready pod's Service can be reached a moment later."""
         try:
-            probe = Monitor(kube, "monitoring")
-            waiting = manifests.unready(kube, "monitoring") or manifests.unready(kube, "kubedrill")
-            if not waiting:
-                # A ready pod's Service is reachable a moment later.
-                probe.spans()
-                probe.stop_traffic()
-                probe.query("up")
-            return waiting
+            probe.spans()
+            probe.stop_traffic()
+            probe.query("up")
         except ApiError as error:
             return str(error)
+        return None
 
-    until_clear(obstacle, 180, stop)
+    until_clear(unreachable, 30, stop)
 
 
 class Monitor:

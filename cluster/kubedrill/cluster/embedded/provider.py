@@ -122,6 +122,7 @@ class Embedded:
 def _await_ready(kube: Kube, keeper: subprocess.Popen[bytes], logs: Path) -> None:
     try:
         until_clear(lambda: _obstacle(kube, keeper, logs), START_SECONDS)
+        manifests.await_ready(kube, "kube-system")
     except KubedrillError as error:
         saved = logs.rename(f"{logs}-failed")  # Out of the way of the clean-up.
         raise KubedrillError(
@@ -134,8 +135,6 @@ def _obstacle(kube: Kube, keeper: subprocess.Popen[bytes], logs: Path) -> str | 
         raise KubedrillError("\n".join((logs / "cluster.log").read_text(errors="replace").splitlines()[-8:]))
     try:
         ready = [node for node in kube.items("Node") if is_ready(node) and not node["spec"].get("taints")]
-        if len(ready) < len(layout.NODES):
-            return "its nodes are not ready"
-        return manifests.unready(kube, "kube-system")
     except ApiError as error:
         return str(error)
+    return "its nodes are not ready" if len(ready) < len(layout.NODES) else None

@@ -55,5 +55,5 @@ run containerd --config containerd.toml &
 run kube-proxy --config kube-proxy.yaml &
 until [ -S /run/containerd/containerd.sock ] || [ "$(jobs -r | wc -l)" -lt 2 ]; do sleep 0.05; done
 run kubelet --config kubelet.yaml --kubeconfig "/run/cluster/pki/$name.kubeconfig" --node-ip "$address" \
-  --housekeeping-interval 2s &
+  --housekeeping-interval 4s &
 wait -n
