@@ -1,0 +1,165 @@
+import json
+import os
+import ssl
+import subprocess
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import psutil
+import pytest
+
+from kubedrill.cluster.embedded import layout
+from kubedrill.cluster.embedded.state import State
+from kubedrill.cluster.images.catalogue import reference
+from kubedrill.formats.entity import Entity
+from tests.live.pods import await_phase, create_namespace, create_pod
+from tests.support import eventually, kubedrill
+
+HOST_SETTINGS = (
+    "vm/overcommit_memory",
+    "kernel/panic",
+    "kernel/panic_on_oops",
+    "net/ipv4/ip_forward",
+    "kernel/hostname",
+)
+
+
+def host_state():
+    settings = {name: Path("/proc/sys", name).read_text() for name in HOST_SETTINGS}
+    return settings, Path("/proc/net/route").read_text(), sorted(psutil.net_if_addrs())
+
+
+@pytest.fixture(scope="module", autouse=True)
+def host_before():
+    return host_state()
+
+
+@pytest.fixture(scope="module")
+def processes(cluster):
+    keeper = psutil.Process(int(State(cluster.kubeconfig.parent).lock.read_text()))
+    return lambda name: [child for child in keeper.children(recursive=True) if _name(child) == name]
+
+
+def _name(process):
+    try:
+        return process.name()
+    except psutil.NoSuchProcess:
+        return None
+
+
+@pytest.fixture(scope="module")
+def sleeper(kube, kubectl):
+    create_namespace(kube, "probe")
+    create_pod(kube, "probe", "sleeper", "import time; time.sleep(999)", node="node-2")
+    await_phase(kube, "probe", "sleeper", "Running")
+    return lambda code: kubectl("exec", "-n", "probe", "sleeper", "--", "python", "-c", code).strip()
+
+
+def test_the_host_is_left_alone(cluster, host_before):
+    assert host_state() == host_before
+
+
+def test_status_and_kubeconfig_describe_the_running_cluster(cluster):
+    assert "node-1 (Ready), node-2 (Ready)" in kubedrill("cluster", "status").stdout
+    assert kubedrill("cluster", "kubeconfig").stdout == f"{cluster.kubeconfig}\n"
+    assert str(cluster.kubeconfig) in kubedrill("cluster", "up").stdout
+
+
+def test_doctor_finds_nothing_missing():
+    assert "missing" not in kubedrill("doctor").stdout
+
+
+def test_credentials_are_for_the_user_alone(cluster):
+    files = [cluster.kubeconfig, *cluster.kubeconfig.parent.glob("pki/*")]
+    assert len(files) > 10
+    assert {path.stat().st_mode & 0o777 for path in files} == {0o600}
+
+
+def test_the_api_is_on_loopback_and_refuses_strangers(kube):
+    port = int(kube.settings.host.rpartition(":")[2])
+    listening = {
+        c.laddr.ip for c in psutil.net_connections("tcp") if c.laddr.port == port and c.status == "LISTEN"
+    }
+    assert listening == {"127.0.0.1"}
+    tls = ssl.create_default_context(cafile=kube.settings.ssl_ca_cert)
+    opener = urllib.request.build_opener(
+        urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls)
+    )
+    with pytest.raises(urllib.error.HTTPError, match="401"):
+        opener.open(f"{kube.settings.host}/version")
+
+
+@pytest.mark.parametrize("node", layout.NODES, ids=lambda node: node.name)
+def test_the_kubelet_refuses_strangers(sleeper, node):
+    code = (
+        f"import http.client, ssl; c = http.client.HTTPSConnection('{node.address}', 10250, "
+        "context=ssl._create_unverified_context()); c.request('GET', '/pods'); print(c.getresponse().status)"
+    )
+    assert sleeper(code) == "401"
+
+
+def test_each_node_has_a_network_of_its_own_with_no_link_to_the_hosts(processes):
+    kubelets = processes("kubelet")
+    networks = {
+        Path(f"/proc/{pid}/ns/net").stat().st_ino for pid in (os.getpid(), *(k.pid for k in kubelets))
+    }
+    assert len(networks) == 3
+    for kubelet in kubelets:
+        enter = [
+            "nsenter",
+            f"--net=/proc/{kubelet.pid}/ns/net",
+            "ip",
+            "-details",
+            "-json",
+            "link",
+            "show",
+            "up",
+        ]
+        links = json.loads(subprocess.run(enter, capture_output=True, check=True).stdout)
+        # A veth has two ends, and the host's list of links did not change.
+        assert {link["linkinfo"]["info_kind"] for link in links if link["ifname"] != "lo"} == {"veth"}
+
+
+def test_dns_knows_services_and_nothing_else(sleeper):
+    code = "import socket\ntry: print(socket.gethostbyname({!r}))\nexcept OSError as e: print(e.strerror)"
+    assert sleeper(code.format("kubernetes.default")) == layout.API_SERVICE
+    assert sleeper(code.format("db.invalid")) == "Name or service not known"
+
+
+def test_monitoring_and_dns_are_on_the_first_node(kube):
+    pods = [*kube.items("Pod", "monitoring"), *kube.items("Pod", "kube-system")]
+    assert [pod["spec"]["nodeName"] for pod in pods] == ["node-1"] * 4
+
+
+def test_a_wrong_tag_is_not_found(kube):
+    create_namespace(kube, "pull")
+    create_pod(kube, "pull", "typo", "", container={"image": reference("shop/cart", "0.0.1")})
+    eventually(
+        lambda: any("cart:0.0.1: not found" in event["message"] for event in kube.items("Event", "pull"))
+    )
+
+
+def test_a_claim_keeps_its_data_between_pods_and_goes_with_its_namespace(cluster, kube, kubectl):
+    create_namespace(kube, "disk")
+    claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
+    metadata = {"name": "data", "namespace": "disk"}
+    kube.create({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": metadata, "spec": claim})
+    mounted = {
+        "container": {"volumeMounts": [{"name": "data", "mountPath": "/data"}]},
+        "spec": {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]},
+    }
+    for name, code in (
+        ("writer", "open('/data/note', 'w').write('kept')"),
+        ("reader", "print(open('/data/note').read())"),
+    ):
+        create_pod(kube, "disk", name, code, **mounted)
+        await_phase(kube, "disk", name, "Succeeded")
+    assert kubectl("logs", "-n", "disk", "reader") == "kept\n"
+
+    def on_disk():
+        return len(list(cluster.kubeconfig.parent.glob("nodes/*/lib/volumes/*/note")))
+
+    assert on_disk() == 1
+    kube.delete(Entity("cluster", "Namespace", "disk"))
+    eventually(lambda: (kube.items("PersistentVolume"), on_disk()), ([], 0))

@@ -1,0 +1,100 @@
+"""Commands that need no cluster, and bad input, which must be turned away before one starts."""
+
+import json
+import os
+import sys
+
+import pytest
+
+from kubedrill.cli.main import main
+from kubedrill.cluster.embedded import layout, requirements
+from kubedrill.cluster.embedded.provider import Embedded
+from tests.support import SCENARIOS, by_scenario
+
+
+@pytest.fixture
+def call(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("KUBEDRILL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr(Embedded, "start", lambda *_, **__: pytest.fail("a cluster was started"))
+
+    def run(*arguments, expect=0):
+        monkeypatch.setattr(sys, "argv", ["kubedrill", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        printed = capsys.readouterr()
+        assert ending.value.code == expect, printed
+        return printed.err if expect else printed.out
+
+    return run
+
+
+def test_scenarios_are_listed(call):
+    assert tuple(entry["name"] for entry in json.loads(call("scenarios", "--json"))) == SCENARIOS
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "quota-exhaustio"], "Did you mean quota-exhaustion?"),
+        (["run", "gone.yaml"], "cannot read gone.yaml: No such file"),
+        (["run", "."], "cannot read .: Is a directory"),
+        (["run", "broken-rollout", "--agent", "triag"], "Did you mean triage?"),
+        (["run", "broken-rollout", "--agent", "cmd: "], "needs a command"),
+        (["run", "--repeats", "0"], "repeats"),
+        (["eval", ".", "--out", "run"], "holds no incidents"),
+        (["report", "."], "holds no trials"),
+        (["score", "gone.yaml", "gone.json"], "cannot read gone.yaml"),
+    ],
+)
+def test_bad_input(call, tmp_path, arguments, message):
+    assert message in call(*arguments, expect=2)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_invalid_scenario_file(call, tmp_path):
+    (tmp_path / "mine.yaml").write_text("version: 1\nname: Not A Name\n")
+    printed = call("run", "mine.yaml", expect=2)
+    assert "mine.yaml is not valid" in printed
+    assert "fault: Field required" in printed
+
+
+@pytest.mark.parametrize(
+    ("folder", "reason"), [("file", "it is not a folder"), ("file/below", "Not a directory")]
+)
+def test_an_unwritable_folder(call, tmp_path, monkeypatch, folder, reason):
+    monkeypatch.setattr(requirements, "checks", list)
+    (tmp_path / "file").touch()
+    assert f"cannot write to {folder}: {reason}" in call("run", "broken-rollout", "--out", folder, expect=2)
+
+
+def test_a_missing_tool(call, monkeypatch):
+    monkeypatch.setenv("PATH", "/nowhere")
+    monkeypatch.setattr(layout, "SYSTEM_PATH", "/nowhere")
+    assert "nft not found; install the system package: apt-get install nftables" in call(
+        "cluster", "up", expect=2
+    )
+
+
+def test_not_root(call, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    assert "run it with sudo" in call("run", "broken-rollout", expect=2)
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_a_stored_trial_is_scored_as_it_was(call, recording, name):
+    incident = by_scenario(recording)[name]
+    trial = recording / f"trials/{incident.name}-triage-1"
+    scored = json.loads(call("score", incident / "ground_truth.yaml", trial / "agent_output.json", "--json"))
+    assert scored == json.loads((trial / "trial.json").read_text())["result"]
+
+
+def test_a_stored_run_is_reported(call, recording, tmp_path):
+    assert "triage: mean score 1.00 over 3 incidents" in call("report", recording, "--out", "page.html")
+    assert all(name in (tmp_path / "page.html").read_text() for name in SCENARIOS)
+
+
+def test_an_altered_incident_is_not_evaluated(call, recorded):
+    (by_scenario(recorded)["broken-rollout"] / "snapshot/topology.json").write_text("{}")
+    assert "snapshot/topology.json differs" in call("eval", recorded, "--out", "again", expect=2)

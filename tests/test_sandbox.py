@@ -1,0 +1,261 @@
+"""What an agent can and cannot do, tried with real agents in the real sandbox."""
+
+import json
+import os
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import uuid
+from pathlib import Path
+
+import psutil
+import pytest
+
+from kubedrill.agent.bubblewrap import open_bubblewrap
+from kubedrill.agent.sandbox import MIB, Limits
+from kubedrill.cluster.images.build import sandbox_root
+from kubedrill.formats.errors import BadInput, Stopped
+from kubedrill.operator.certificate.leaks import WORDS
+from kubedrill.operator.trial import open_sandbox
+from tests.support import SCENARIOS, by_scenario, eventually, kubedrill, read_json
+
+pytestmark = pytest.mark.sandbox
+
+# Reports what it can see, for the test to judge. Its arguments are a file and a port of the host.
+SNOOP = """
+import glob, json, os, socket, sys
+def read(path):
+    try:
+        return open(path, errors="replace").read()
+    except OSError:
+        return ""
+def connects(family, address):
+    try:
+        socket.socket(family).connect(address)
+    except OSError:
+        return False
+    return True
+files = []
+for folder, folders, names in os.walk("/"):
+    folders[:] = [name for name in folders if folder + name != "/proc"]
+    files += [os.path.join(folder, name) for name in names]
+print(json.dumps({
+    "files": [path for path in files if not path.startswith(("/usr/", "/lib64/", "/dev/"))],
+    "by_path": read(sys.argv[1]),
+    "environments": [*map(str, os.environ.items()), *map(read, glob.glob("/proc/[0-9]*/environ"))],
+    "server": connects(socket.AF_INET, ("127.0.0.1", int(sys.argv[2]))),
+    "abstract_socket": connects(socket.AF_UNIX, "\\0" + sys.argv[2]),
+    "interfaces": [name for _, name in socket.if_nameindex()],
+}))
+"""
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with open_sandbox(print) as opened:
+        yield opened
+
+
+@pytest.fixture
+def shell(sandbox, recording):
+    with sandbox.workspace(by_scenario(recording)["quota-exhaustion"] / "snapshot") as workspace:
+
+        def run(command, stop=None, **limits):
+            return workspace.run(command, b"the task", Limits(**limits), stop or threading.Event())
+
+        run.read = workspace.read
+        yield run
+
+
+def evaluate(incident, command, out, *options, **process):
+    done = kubedrill(
+        "eval", incident, "--agent", f"cmd:{command}", "--repeats", 1, "--out", out, *options, **process
+    )
+    (folder,) = out.glob("trials/*")
+    return read_json(folder / "trial.json"), (folder / "transcript.txt").read_text(), done
+
+
+def test_a_snooping_agent_finds_no_truth_no_environment_and_no_server(recording, tmp_path):
+    incident, canary = by_scenario(recording)["quota-exhaustion"], uuid.uuid4().hex
+    environment = os.environ | {"API_KEY": canary}
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.socket(socket.AF_UNIX) as local:
+        port = server.getsockname()[1]
+        local.bind(f"\0{port}")
+        local.listen()
+        arguments = [str(incident / "ground_truth.yaml"), str(port)]
+        _, transcript, _ = evaluate(
+            incident, shlex.join(["python3", "-c", SNOOP, *arguments]), tmp_path, env=environment
+        )
+        # The same probes, less the walk over all files, do succeed outside the sandbox.
+        control = SNOOP.replace('os.walk("/")', "[]").replace('glob.glob("/proc/[0-9]*/environ")', "[]")
+        outside = json.loads(
+            subprocess.check_output([sys.executable, "-c", control, *arguments], env=environment)
+        )
+
+    def findings(seen):
+        return [
+            bool(seen["by_path"]),
+            canary in str(seen["environments"]),
+            seen["server"],
+            seen["abstract_socket"],
+        ]
+
+    inside = json.loads(transcript)
+    assert findings(outside) == [True] * 4
+    assert findings(inside) == [False] * 4
+    assert inside["interfaces"] == ["lo"]
+    snapshot = incident / "snapshot"
+    shown = {f"/home/user/{path.relative_to(snapshot)}" for path in snapshot.rglob("*") if path.is_file()}
+    assert set(inside["files"]) == shown | {"/etc/passwd", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf"}
+
+
+def test_nothing_that_an_agent_sees_names_the_machinery(recording, tmp_path):
+    incident = shutil.copytree(by_scenario(recording)["quota-exhaustion"], tmp_path / "quota-exhaustion")
+    look = "cat; env; cat /proc/*/mountinfo /proc/*/cmdline /proc/self/cgroup /proc/self/maps"
+    look += "; ls -l /proc/*/fd; uname -n"
+    _, transcript, _ = evaluate(incident, look, tmp_path / "out")
+    assert "/home/user/topology.json" in transcript
+    assert "would have to edit" in transcript
+    assert [word for word in (*WORDS, *SCENARIOS, incident.name) if word in transcript.lower()] == []
+
+
+def test_the_tools_read_the_snapshot(shell):
+    outcome = shell(
+        "jq -r '.edges[].source' topology.json | sort -u | grep -c cart >/dev/stderr; "
+        "python3 -c \"import pandas; print(pandas.read_csv('otel_traces_raw.tsv', sep='\\t').shape[1])\"; "
+        "diff <(echo a) <(echo a); cat /dev/stdin"
+    )
+    assert outcome.output == b"1\n22\nthe task"
+
+
+def test_only_scratch_is_writable(shell):
+    targets = [
+        "topology.json",
+        "alerts/new",
+        "/usr/local/bin/new",
+        "/opt/new",
+        "/new",
+        "/dev/new",
+        "notes",
+        "/tmp/notes",
+    ]
+    outcome = shell(
+        "; ".join(f"(: >{target}) 2>/dev/null && echo {target}" for target in targets)
+        + "; rm -f topology.json"
+    )
+    assert outcome.output.splitlines()[:2] == [b"notes", b"/tmp/notes"]
+    assert outcome.exit_code == 1
+    assert shell("ls notes topology.json").exit_code == 0
+
+
+def test_the_agent_has_no_privilege(shell):
+    status = shell("id -u; grep -E 'CapEff|NoNewPrivs' /proc/self/status").output.split()
+    assert status == [b"65534", b"CapEff:", b"0000000000000000", b"NoNewPrivs:", b"1"]
+
+
+HOG = "python3 -c 'import time; x = bytearray(b\"x\") * ({} << 20); time.sleep(99)'"
+
+
+@pytest.mark.parametrize(
+    ("command", "limits", "reason"),
+    [
+        ("sleep 99", {"seconds": 0.3}, "ran for more than 0.3 s"),
+        ("exec >&- 2>&-; sleep 99", {"seconds": 0.3}, "ran for more than 0.3 s"),
+        ("yes", {}, "printed more than 1 MiB"),
+        (
+            f"for n in 1 2 3 4; do {HOG.format(60)} & done; wait",
+            {"memory_bytes": 128 * MIB},
+            "more than 128 MiB of memory",
+        ),
+    ],
+)
+def test_a_limit_ends_the_agent(shell, command, limits, reason):
+    outcome = shell(command, **limits)
+    assert reason in outcome.limit_hit
+    assert len(outcome.output) <= MIB
+
+
+def test_one_process_cannot_take_more_than_the_limits(shell):
+    assert b"MemoryError" in shell(HOG.format(300), memory_bytes=128 * MIB).output
+    assert shell("head -c 2M /dev/zero >big; wc -c <big", file_bytes=MIB).output.split()[-1] == b"%d" % MIB
+
+
+@pytest.mark.parametrize("ending", ["exit", "limit", "stop"])
+def test_no_process_outlives_the_agent(shell, ending):
+    mark = f"9999.{uuid.uuid4().int % 10**9}"
+    command = f"sleep {mark} >/dev/null 2>&1 & sleep 0.3"
+    if ending == "stop":
+        stop = threading.Event()
+        threading.Timer(0.5, stop.set).start()
+        with pytest.raises(Stopped):
+            shell(f"{command}; wait", stop)
+    else:
+        shell(f"{command}; wait" if ending == "limit" else command, seconds=1)
+    eventually(
+        lambda: [p for p in psutil.process_iter(["cmdline"]) if mark in (p.info["cmdline"] or [])], [], 10
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("exit 3", "the agent wrote no agent_output.json; it exited with 3"),
+        ("echo the quota >agent_output.json", "is not JSON"),
+        ("ln -s {elsewhere} agent_output.json", "not a plain"),
+        ("mkfifo agent_output.json", "not a plain"),
+        ("mkdir agent_output.json", "not a plain"),
+        ("head -c 2M /dev/zero >agent_output.json", "larger than 1 MiB"),
+    ],
+)
+def test_an_unreadable_answer_scores_zero_with_its_reason(recording, tmp_path, command, reason):
+    incident = by_scenario(recording)["quota-exhaustion"]
+    right_answer = next(recording.glob(f"trials/{incident.name}-*/agent_output.json"))
+    trial, _, done = evaluate(incident, command.format(elsewhere=right_answer), tmp_path)
+    assert trial["result"]["score"] == 0
+    assert reason in trial["result"]["reason"]
+    assert reason in done.stdout
+
+
+def test_an_answer_stays_text_in_the_terminal_and_the_page(recording, tmp_path):
+    answer = json.dumps({"root_cause_entities": ["[bold]<script>x</script>\x1b[2J\ud800"]})
+    incident = by_scenario(recording)["broken-rollout"]
+    _, _, done = evaluate(incident, f"printf %s {shlex.quote(answer)} >agent_output.json", tmp_path)
+    assert "answer  [bold]<script>x</script>\\x1b[2J?" in done.stdout
+    assert "<script>" not in (tmp_path / "report.html").read_text()
+
+
+def test_triage_solves_the_recorded_incidents(recording, tmp_path):
+    kubedrill("eval", recording, "--repeats", 2, "--jobs", 2, "--out", tmp_path)
+    assert read_json(tmp_path / "results.json")["agents"] == [
+        {"agent": "triage", "incidents": 3, "trials": 6, "mean_score": 1}
+    ]
+
+
+def test_without_a_working_sandbox_no_agent_runs(tmp_path):
+    (tmp_path / "usr/local/bin").mkdir(parents=True)
+    shutil.copy("/bin/false", tmp_path / "usr/local/bin/bwrap")
+    with pytest.raises(BadInput, match="no agent runs without it"), open_bubblewrap(tmp_path):
+        pass
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="every other test covers the ordinary user")
+def test_an_ordinary_user_has_a_sandbox_too():
+    program = """
+import os, sys, threading, pathlib
+from kubedrill.agent.bubblewrap import open_bubblewrap
+from kubedrill.agent.sandbox import Limits
+os.setgroups([]); os.setgid(4321); os.setuid(4321)
+root = pathlib.Path(sys.argv[1])
+with open_bubblewrap(root) as sandbox, sandbox.workspace(root / "etc") as workspace:
+    command = "ls passwd; echo done >answer; test -e %s || echo hidden" % root
+    print(workspace.run(command, b"", Limits(), threading.Event()).output, workspace.read("answer", 9))
+"""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        root = shutil.copytree(sandbox_root(print), Path(folder, "root"), symlinks=True)
+        printed = subprocess.check_output([sys.executable, "-c", program, root], text=True)
+    assert printed == "b'passwd\\nhidden\\n' b'done\\n'\n"
