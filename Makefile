@@ -3,7 +3,7 @@ BIN := .venv/bin
 .PHONY: demo test check certify bench lock setup
 
 demo: setup ## Play three incidents and score the built-in agent on them
-	$(BIN)/kubedrill run network-policy-block quota-exhaustion broken-rollout
+	$(BIN)/kubedrill run quota-exhaustion network-policy-block broken-rollout
 
 test: setup check ## Everything, on real clusters
 	$(BIN)/pytest -m 'live or sandbox' --durations 10

@@ -80,8 +80,7 @@ def main() -> None:
             kubedrill("doctor")
             kubedrill("cluster", "up")  # Fills the caches.
             kubedrill("cluster", "down")
-            if "--no-demo" not in sys.argv:
-                demo(out)
+            demo(out)
             print(f"{'cluster up':32}{kubedrill('cluster', 'up'):5.0f} s")
             cluster = provider.kept()
             assert cluster

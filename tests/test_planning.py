@@ -126,8 +126,10 @@ def test_templates(template, expected):
         SOURCE.replace("\n", "\r\n"),
         f"\n\n---\n{SOURCE}\n\n",
         SOURCE.replace("ResourceQuota/", "quota / "),
+        SOURCE.replace("version: 1", 'version: "1"'),
+        SOURCE.replace("description: ", "description: # "),
     ],
-    ids=["bom", "utf-16", "crlf", "empty lines", "short kind"],
+    ids=["bom", "utf-16", "crlf", "empty lines", "short kind", "quoted version", "empty field"],
 )
 def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path, draws, saved):
     assert load(tmp_path, saved).id == draws["quota-exhaustion"][0].id

@@ -58,7 +58,8 @@ def test_a_refused_play_is_no_task(played):
 
 
 def test_every_crash_is_in_the_logs(eventful):
-    pods = [json.loads(row["Body"]) for row in rows(eventful, "objects") if '"kind":"Pod"' in row["Body"]]
+    objects = [json.loads(row["Body"]) for row in rows(eventful, "objects")]
+    pods = [item for item in objects if item["kind"] == "Pod"]
     states = [
         s
         for pod in pods

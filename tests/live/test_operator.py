@@ -1,7 +1,6 @@
 """The resources, as someone with kubectl meets them."""
 
 import json
-import signal
 import subprocess
 
 import pytest
@@ -15,7 +14,7 @@ def out(cluster, tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     with subprocess.Popen([KUBEDRILL, "operator", "--out", folder]) as operator:
         yield folder
-        operator.send_signal(signal.SIGINT)
+        operator.terminate()
     assert operator.returncode == 130
 
 

@@ -105,11 +105,9 @@ class Kube:
     def items(self, kind: str, namespace: str | None = None) -> list[Json]:
         return list(self.listing(kind, namespace)["items"])
 
-    def create(self, manifest: Json, manager: str = MANAGER, *, dry_run: bool = False) -> Json:
-        query = _writing(manager) | ({"dryRun": "All"} if dry_run else {})
-        return self.call(
-            "POST", path_of(manifest["kind"], manifest["metadata"].get("namespace")), query, manifest
-        )
+    def create(self, manifest: Json, manager: str = MANAGER) -> Json:
+        path = path_of(manifest["kind"], manifest["metadata"].get("namespace"))
+        return self.call("POST", path, _writing(manager), manifest)
 
     def apply(self, manifest: Json) -> Json:
         query = _writing(MANAGER) | {"force": "true"}

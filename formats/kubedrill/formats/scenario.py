@@ -70,6 +70,15 @@ class Scenario(Strict):
     repair: Text
     deadlines: Deadlines = Deadlines()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_type_it(cls, fields: Any) -> Any:
+        """A field left empty is one left out, and the version may be in quotes."""
+        if not isinstance(fields, dict):
+            return fields
+        given = {name: value for name, value in fields.items() if value is not None}
+        return given | {"version": 1} if given.get("version") == "1" else given
+
 
 def built_in() -> dict[str, Path]:
     return {path.stem: path for path in sorted(shipped("scenarios").glob("*.yaml"))}
