@@ -98,3 +98,9 @@ def test_a_stored_run_is_reported(call, recording, tmp_path):
 def test_an_altered_incident_is_not_evaluated(call, recorded):
     (by_scenario(recorded)["broken-rollout"] / "snapshot/topology.json").write_text("{}")
     assert "snapshot/topology.json differs" in call("eval", recorded, "--out", "again", expect=2)
+
+
+def test_an_incidents_id_cannot_lead_out_of_the_run(call, recorded):
+    record = by_scenario(recorded)["broken-rollout"] / "incident.json"
+    record.write_text(json.dumps(json.loads(record.read_bytes()) | {"id": "../../elsewhere"}))
+    assert "id: String should match" in call("eval", recorded, "--out", "again", expect=2)

@@ -6,6 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from pydantic import Field
+
 from kubedrill.formats.documents import Json, Strict, load
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import BadInput
@@ -64,7 +66,7 @@ class Window(Strict):
 
 class Record(Strict):
     version: Literal[1] = 1
-    id: str
+    id: str = Field(pattern=r"^[\w-]+$")  # It becomes part of a trial's path.
     scenario: str
     family: str
     seed: int
