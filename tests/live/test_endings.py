@@ -23,7 +23,10 @@ def start_until(own_clusters, tmp_path, line, process_name):
         env=os.environ | {"TMPDIR": str(tmp_path / "tmp")},
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
     )
-    assert any(line in printed for printed in run.stderr)
+    printed = ""
+    while line not in printed:
+        assert (more := run.stderr.readline()), printed
+        printed += more
     eventually(
         lambda: (
             process_name in {child.as_dict(["name"])["name"] for child in alive(run.children(recursive=True))}

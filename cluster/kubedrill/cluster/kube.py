@@ -13,6 +13,19 @@ from kubedrill.formats.errors import KubedrillError
 
 MANAGER = "kubedrill"
 TIMEOUT = 30
+# With 429 the API says that it did nothing, and when to ask again. It does so under load, and for a
+# moment after a new resource type is established.
+_WHEN_BUSY = urllib3.Retry(
+    total=None,
+    connect=False,
+    read=False,
+    other=0,
+    redirect=False,
+    status=20,
+    status_forcelist=[429],
+    allowed_methods=None,
+    raise_on_status=False,
+)
 
 type Query = Mapping[str, str]
 
@@ -40,7 +53,7 @@ class Kube:
         self.settings: Any = client.Configuration()
         config.load_kube_config(str(kubeconfig), client_configuration=self.settings, persist_config=False)
         self.settings.connection_pool_maxsize = 256
-        self.settings.retries = False
+        self.settings.retries = _WHEN_BUSY
         self.settings.proxy = None
         self._client = client.ApiClient(self.settings)
         self._tls_error: type[Exception] = client.ApiException
