@@ -2,29 +2,25 @@
 
 import json
 import os
-import sys
 
 import pytest
 
-from kubedrill.cli.main import main
 from kubedrill.cluster.embedded import layout, requirements
 from kubedrill.cluster.embedded.provider import Embedded
 from tests.support import SCENARIOS, by_scenario
 
+EVAL = ("eval", ".", "--out", "run")
+
 
 @pytest.fixture
-def call(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
+def call(monkeypatch, invoke, tmp_path):
     monkeypatch.setenv("KUBEDRILL_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
     monkeypatch.setattr(Embedded, "start", lambda *_, **__: pytest.fail("a cluster was started"))
 
     def run(*arguments, expect=0):
-        monkeypatch.setattr(sys, "argv", ["kubedrill", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        printed = capsys.readouterr()
-        assert ending.value.code == expect, printed
+        printed = invoke(*arguments, expect=expect)
         return printed.err if expect else printed.out
 
     return run
@@ -43,6 +39,17 @@ def test_scenarios_are_listed(call):
         (["run", "broken-rollout", "--agent", "triag"], "Did you mean triage?"),
         (["run", "broken-rollout", "--agent", "cmd: "], "needs a command"),
         (["run", "--repeats", "0"], "repeats"),
+        ([*EVAL, "--agent", "llm:"], "needs a model"),
+        ([*EVAL, "--agent", "llm:m"], "set OPENAI_API_KEY"),
+        ([*EVAL, "--agent", "llm:m", "--base-url", "localhost:8080"], "is not a URL"),
+        ([*EVAL, "--agent", "llm:m", "--base-url", "http://me:secret@localhost"], "no login or query"),
+        ([*EVAL, "--agent", "llm:m", "--model-option", "temperature"], "is not NAME=VALUE"),
+        ([*EVAL, "--agent", "llm:m", "--model-option", "reasoning={effort: 1}"], "is not valid JSON"),
+        ([*EVAL, "--agent", "llm:m", "--model-option", "stream=true"], "cannot set stream"),
+        ([*EVAL, "--max-turns", "5"], "are for llm: agents"),
+        ([*EVAL, "--price", "1,25/10"], "with decimal points"),
+        ([*EVAL, "--price", "3"], "INPUT/OUTPUT"),
+        ([*EVAL, "--prompt", "disiplined"], "Did you mean disciplined?"),
         (["eval", ".", "--out", "run"], "holds no incidents"),
         (["report", "."], "holds no trials"),
         (["score", "gone.yaml", "gone.json"], "cannot read gone.yaml"),
@@ -87,7 +94,7 @@ def test_a_stored_trial_is_scored_as_it_was(call, recording, name):
     incident = by_scenario(recording)[name]
     trial = recording / f"trials/{incident.name}-triage-1"
     scored = json.loads(call("score", incident / "ground_truth.yaml", trial / "agent_output.json", "--json"))
-    assert scored == json.loads((trial / "trial.json").read_text())["result"]
+    assert scored.items() >= json.loads((trial / "trial.json").read_text())["result"].items()
 
 
 def test_a_stored_run_is_reported(call, recording, tmp_path):

@@ -1,106 +1,137 @@
 """Commands that work from saved files, with no cluster."""
 
-import threading
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kubedrill.cli import options
+from kubedrill.cli.agent_options import MaxCost, with_agent
 from kubedrill.cli.terminal import counting, out, plain, progress
-from kubedrill.formats import paths
-from kubedrill.formats.errors import BadInput
+from kubedrill.formats.errors import BadInput, KubedrillError
+
+if TYPE_CHECKING:
+    from kubedrill.agent.attempt import Agent
 
 
+@with_agent
 def eval(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A set of incidents, or one.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A set of incidents or of ITBench's scenarios, or one.")
+    ],
     run: Annotated[
         Path, typer.Option("--out", metavar="RUN", help="Trials that are in it already are kept.")
     ],
-    agent: options.Agent = "triage",
     repeats: options.Repeats = 3,
-    time_limit: options.TimeLimit = 600,
     jobs: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Trials to run at once.")] = 1,
+    max_cost: MaxCost = None,
+    *,
+    agent: "Agent",
 ) -> None:
     """Have an agent investigate saved incidents, and score it."""
-    from concurrent.futures import ThreadPoolExecutor, as_completed
-
-    from kubedrill.agent.agents import find_agent
+    from kubedrill.agent.attempt import NotScored
     from kubedrill.cli.results import publish_results
-    from kubedrill.formats.incident import incidents_in
-    from kubedrill.operator.trial import open_sandbox, run_trial
+    from kubedrill.formats.saved import SavedIncident, load_incidents
+    from kubedrill.formats.trial import Trial
+    from kubedrill.operator.evaluation import evaluate, open_budget, record_run
+    from kubedrill.operator.trial import open_sandbox
 
-    chosen, incidents = find_agent(agent), incidents_in(folder)
-    for incident in incidents:
-        incident.verified()
-    paths.require_writable(run)
-    stop = threading.Event()
-    with open_sandbox(progress) as sandbox, ThreadPoolExecutor(jobs) as pool:
-        try:
-            pending = [
-                pool.submit(
-                    run_trial,
-                    incident,
-                    chosen,
-                    repeat,
-                    sandbox=sandbox,
-                    seconds=time_limit,
-                    run=run,
-                    stop=stop,
-                )
-                for incident in incidents
-                for repeat in range(1, repeats + 1)
-            ]
-            with counting(len(pending), "trials") as counter:
-                for done in as_completed(pending):
-                    trial, _ = done.result()
-                    progress(f"{trial.scenario}, seed {trial.seed}: scored {trial.result.score:.2f}")
-                    counter.advance()
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
-    publish_results(run)
+    incidents, budget = load_incidents(folder), open_budget(run, agent, max_cost)
+    record_run(run, agent, incidents, repeats)
+    planned, scored = len(incidents) * repeats, []
+    with open_sandbox(progress) as sandbox, counting(planned, "trials") as counter:
+
+        def tell(incident: SavedIncident, outcome: Trial | NotScored) -> None:
+            label = incident.scenario + (f", seed {incident.seed}" if incident.record else "")
+            if isinstance(outcome, Trial):
+                scored.append(outcome)
+                progress(f"{label}: scored {outcome.result.score:.2f}")
+            else:
+                progress(f"{label}: unscored, {outcome}", "yellow")
+            counter.advance()
+
+        ending = evaluate(
+            incidents, agent, run=run, sandbox=sandbox, repeats=repeats, jobs=jobs, budget=budget, report=tell
+        )
+    if scored or any(run.glob("unscored/*")):
+        publish_results(run)
+    if len(scored) < planned:
+        raise KubedrillError(
+            (f"stopped early: {ending}\n" if ending else "")
+            + f"{planned - len(scored)} of {planned} trials are unscored. "
+            "With the same --out, only they are tried."
+        )
 
 
 def score(
-    truth: Annotated[Path, typer.Argument(metavar="TRUTH", help="An incident's ground_truth.yaml.")],
+    truth: Annotated[Path, typer.Argument(metavar="TRUTH", help="A ground_truth.yaml, ours or ITBench's.")],
     answer: Annotated[Path, typer.Argument(metavar="ANSWER", help="An agent_output.json.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print an object.")] = False,
 ) -> None:
     """Score one answer: precision at full recall."""
-    from kubedrill.formats.answer import parse_answer
     from kubedrill.formats.documents import read_bytes
+    from kubedrill.formats.incident import IncidentFolder
+    from kubedrill.formats.trial import ROLES
     from kubedrill.formats.truth import load_truth
-    from kubedrill.scoring.score import score as score_answer
+    from kubedrill.scoring.overview import survey
+    from kubedrill.scoring.score import Scorer
 
-    result = score_answer(load_truth(truth), parse_answer(read_bytes(answer), answer))
+    known, content, ours = load_truth(truth), read_bytes(answer), IncidentFolder(truth.parent).snapshot
+    _, result = Scorer(known, survey(ours if ours.is_dir() else truth.parent)[0]).score_file(content, answer)
+    for warning in result.warnings:
+        progress(f"warning: {warning}", "yellow")
     if as_json:
         print(result.model_dump_json(indent=2))
         return
-    out.print(f"score   {result.score:.2f}")
-    for label, names in (("found", result.found), ("missed", result.missed), ("wrong", result.wrong)):
-        for name in names:
-            out.print(plain(f"{label:8}{name}"))
+    lines = [("score", f"{result.score:.2f}")] + [("reason", result.reason)] * bool(result.reason)
+    lines += [("found", name) for name in result.found] + [("missed", name) for name in result.missed]
+    lines += [("wrong", f"{v.name}: {ROLES[v.role]}") for v in result.verdicts if v.role != "root"]
+    for label, text in lines:
+        out.print(plain(f"{label:8}{text}"))
+
+
+def rescore(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A folder from `run` or `eval`.")],
+    truths: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Read the truths anew from this set. Default: the run's copies."),
+    ] = None,
+) -> None:
+    """Score a run's saved answers again, without the agent."""
+    from kubedrill.cli.results import publish_entries
+    from kubedrill.operator import rescoring
+
+    entries, changed = rescoring.rescore(run, truths)
+    progress(f"rescored {sum(len(entry.trials) for entry in entries)} trials, of which {changed} changed")
+    publish_entries(run, entries)
 
 
 def report(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders from `run` or `eval`.")],
-    page: Annotated[
-        Path | None, typer.Option("--out", metavar="FILE", help="Also write the results as an HTML page.")
+    files: Annotated[
+        list[Path] | None,
+        typer.Option("--out", metavar="FILE", help="Also write a page, or a .json or .csv file. Repeatable."),
+    ] = None,
+    baseline: Annotated[
+        Path | None,
+        typer.Option(metavar="OLD", help="Exit with 1 on a significant drop from this run, 3 if undecided."),
     ] = None,
 ) -> None:
-    """Show the results of finished runs."""
+    """Show and compare the results of runs."""
     from kubedrill.cli import results
-    from kubedrill.formats.trial import trials_in
+    from kubedrill.scoring.entries import entries_of
+    from kubedrill.scoring.gate import gate
     from kubedrill.scoring.summary import summarise
 
-    trials = []
-    for run in dict.fromkeys(runs):
-        if not (found := trials_in(run)):
-            raise BadInput(f"{run} holds no trials. Name a folder that `run` or `eval` wrote to.")
-        trials += found
-    summary = summarise(trials)
-    if page:
-        paths.require_writable(page.parent)
-        paths.replace_file(page, results.html(summary))
+    entries, gates = entries_of([*runs, *filter(None, [baseline])]), []
+    if baseline:
+        old, *others = [entry for entry in entries if entry.folder.samefile(baseline)]
+        if others:
+            raise BadInput(f"{baseline} holds the trials of several agents, and a baseline is one agent's")
+        gates = [gate(entry, old) for entry in entries if any(map(entry.folder.samefile, runs))]
+    summary = summarise(entries, gates)
+    for file in files or []:
+        results.write(file, summary, entries)
     results.show(summary)
+    verdicts = {one.verdict for one in gates}
+    raise typer.Exit(1 if "failed" in verdicts else 3 if "undecided" in verdicts else 0)

@@ -17,6 +17,7 @@ for command in (
     playing.generate,
     evaluating.eval,
     evaluating.score,
+    evaluating.rescore,
     evaluating.report,
     playing.scenarios,
     playing.operator,

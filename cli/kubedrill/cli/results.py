@@ -1,67 +1,120 @@
-"""A run's results, in the terminal, as JSON and as a page."""
+"""The results of runs, in the terminal and as files."""
 
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-import jinja2
+from rich.table import Column, Table
 from rich.text import Text
 
+from kubedrill.cli.report import figures
+from kubedrill.cli.report.page import page
+from kubedrill.cli.report.sheet import sheet
 from kubedrill.cli.terminal import out, plain
 from kubedrill.formats import paths
-from kubedrill.formats.trial import Results, trials_in
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.results import Gate, Results
+from kubedrill.formats.trial import Trial
+from kubedrill.scoring.entries import Entry, entries_of
 from kubedrill.scoring.summary import summarise
+
+_MOST_LISTED = 12
+_STYLES = {"passed": "green", "undecided": "yellow", "failed": "red"}
 
 
 def publish_results(run: Path) -> None:
-    """Both files are derived from the trials, and so are written anew each time."""
-    results = summarise(trials_in(run))
-    paths.replace_file(run / "results.json", results.model_dump_json(indent=2) + "\n")
-    paths.replace_file(run / "report.html", html(results))
+    with suppress(OSError):
+        (run / "unscored").rmdir()  # Only if no attempt is left in it.
+    publish_entries(run, entries_of([run]))
+
+
+def publish_entries(run: Path, entries: Sequence[Entry]) -> None:
+    """The files are derived from the trials, and so are written anew each time."""
+    results = summarise(entries)
+    for name in ("results.json", "results.csv", "report.html"):
+        write(run / name, results, entries)
     show(results)
     out.print(plain(f"Saved in {run}"))
 
 
-def html(results: Results) -> str:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    return environment.from_string(Path(__file__).with_name("report.html").read_text()).render(
-        results=results
-    )
+def write(file: Path, results: Results, entries: Sequence[Entry]) -> None:
+    if file.is_dir():
+        raise BadInput(f"{file} is a folder. Name a file, such as {file / 'report.html'}.")
+    paths.require_writable(file.parent)
+    match file.suffix.lower():
+        case ".json":
+            text = results.model_dump_json(indent=2) + "\n"
+        case ".csv":
+            text = sheet(entries)
+        case _:
+            text = page(results, entries)
+    paths.replace_file(file, text)
 
 
 def show(results: Results) -> None:
-    for _, group in groupby(results.trials, key=lambda trial: (trial.agent, trial.incident)):
-        trials = list(group)
-        first = trials[0]
-        about = f"  seed {first.seed}, incident {first.incident}"
-        if len(results.agents) > 1:
-            about += f", {_short(first.agent)}"
-        out.print(Text.assemble((plain(first.scenario), "bold"), (plain(about), "dim")))
-        out.print(plain(f"  truth   {', '.join(first.truth)}"))
-        outcomes = Counter(
-            (t.result.reason or ", ".join(t.answer) or "nothing", t.result.score) for t in trials
+    groups = [
+        list(group) for _, group in groupby(results.trials, lambda trial: (trial.agent, trial.incident))
+    ]
+    if len(results.agents) == 1 and len(groups) <= _MOST_LISTED:
+        for trials in groups:
+            _show_incident(trials)
+    _show_leaderboard(results)
+    for one in results.agents[:1]:
+        if one.mean_score is not None:
+            incidents = figures.some(one.incidents, "incident")
+            out.print(plain(f"{one.agent}: mean score {one.mean_score:.2f} over {incidents}"))
+    for pair in results.comparisons if not results.gates else []:
+        out.print(plain(f"{pair.agent} against {pair.other}: {figures.gap(pair.difference)}"))
+    for warning in results.warnings:
+        out.print(Text.assemble(("note: ", "yellow"), plain(warning)))
+    for gate in results.gates:
+        _show_gate(gate)
+
+
+def _show_incident(trials: list[Trial]) -> None:
+    first = trials[0]
+    about = "" if first.seed is None else f"  seed {first.seed}, incident {first.incident}"
+    out.print(Text.assemble((plain(first.scenario), "bold"), (plain(about), "dim")))
+    out.print(plain(f"  truth   {', '.join(first.truth)}"))
+    outcomes = Counter((t.result.reason or ", ".join(t.answer) or "nothing", t.result.score) for t in trials)
+    for (answer, score), count in outcomes.items():
+        out.print(plain(f"  answer  {figures.line(answer, 300)}"))
+        style = "green" if score == 1 else "yellow" if score else "red"
+        share = f" in {count} of {figures.some(len(trials), 'trial')}"
+        out.print(Text.assemble("  score   ", (f"{score:.2f}", style), share))
+    out.print()
+
+
+def _show_leaderboard(results: Results) -> None:
+    headings = ("Score", "95% interval", "All right", "Trials", "Unscored", "Turns", "Cost")
+    table = Table(
+        Column("Agent", overflow="fold"),
+        *(Column(heading, justify="right", no_wrap=True) for heading in headings),
+        box=None,
+        pad_edge=False,
+        collapse_padding=True,
+    )
+    for one in results.agents:
+        table.add_row(
+            Text(plain(one.agent)),
+            figures.score(one.mean_score),
+            figures.interval(one.interval),
+            figures.share(one.all_repeats_correct),
+            str(one.trials),
+            str(one.unscored),
+            figures.amount(one.mean_turns),
+            figures.amount(one.mean_cost),
         )
-        for (answer, score), count in outcomes.items():
-            out.print(f"  answer  {_short(answer, 300)}")
-            style = "green" if score == 1 else "yellow" if score else "red"
-            out.print(
-                Text.assemble(
-                    "  score   ", (f"{score:.2f}", style), f" in {count} of {_some(len(trials), 'trial')}"
-                )
-            )
-        out.print()
-    for agent in results.agents:
-        out.print(
-            f"{_short(agent.agent)}: mean score {agent.mean_score:.2f}",
-            "over",
-            _some(agent.incidents, "incident"),
-        )
+    out.print(table, soft_wrap=False)
+    out.print()
 
 
-def _short(text: str, length: int = 60) -> str:
-    line = " ".join(text.split())
-    return plain(line if len(line) <= length else f"{line[: length - 3]}...")
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+def _show_gate(gate: Gate) -> None:
+    verdict = (gate.verdict, f"bold {_STYLES[gate.verdict]}")
+    out.print(Text.assemble(verdict, plain(f": {gate.agent} against {gate.baseline}: {gate.reason}")))
+    if gate.difference:
+        out.print(f"  difference {figures.gap(gate.difference)}\n  {figures.sensitivity(gate.difference)}")
+    for one in gate.regressed:
+        out.print(plain(f"  regressed  {one.scenario} {one.incident}: {one.before:.2f} to {one.after:.2f}"))

@@ -1,11 +1,19 @@
 """An agent's answer, in any of the three shapes that ITBench's agents use."""
 
+import json
+import re
+from contextlib import suppress
+
 from pydantic import BaseModel
 
 from kubedrill.formats.documents import parse_json, validate
 from kubedrill.formats.errors import BadInput
 
 ANSWER_FILE = "agent_output.json"
+
+_FENCE = re.compile(r"^[ \t]*```[ \t]*(?:json)?|```[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
+_OPENING = re.compile(r"^(?:\ufeff|```(?:json)?)?[ \t]*(?=\{)", re.MULTILINE)
+_MOST_OPENINGS = 1000  # Each failed try costs a pass over the output.
 
 
 class Named(BaseModel):
@@ -24,12 +32,27 @@ class Answer(BaseModel):
 
 def parse_answer(content: bytes, source: object = ANSWER_FILE) -> list[str]:
     """The names that an answer submits."""
-    answer = validate(Answer, parse_json(content, source), source)
+    parts = _FENCE.split(content.decode(json.detect_encoding(content), errors="replace"))
+    if len(parts) > 3:
+        raise BadInput(f"{source} holds several code fences, so it is unclear which one is the answer")
+    document = parse_json(parts[len(parts) // 2].strip().encode(), source)
+    answer = validate(Answer, document, source)
     judged = answer.entities and [entity for entity in answer.entities if entity.contributing_factor]
     for listed in (answer.contributing_factors, answer.root_cause_entities, judged):
         if listed is not None:
             return [_printable(item if isinstance(item, str) else item.name) for item in listed]
     raise BadInput(f'{source} has no list of causes: expected {{"contributing_factors": [{{"name": ...}}]}}')
+
+
+def printed_answer(output: bytes) -> bytes | None:
+    """The last answer in what an agent printed, among whatever else. It must begin a line."""
+    text = output.decode(errors="replace")
+    for opening in reversed(list(_OPENING.finditer(text))[-_MOST_OPENINGS:]):
+        with suppress(ValueError, RecursionError):
+            document, end = json.JSONDecoder().raw_decode(text, opening.end())
+            if document.keys() & Answer.model_fields.keys():
+                return text[opening.end() : end].encode()
+    return None
 
 
 def _printable(name: str) -> str:

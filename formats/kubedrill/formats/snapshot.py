@@ -1,7 +1,12 @@
 """The files of a snapshot, in ITBench's layout: their names, columns and spelling of times."""
 
 import csv
+import hashlib
+import os
+import shutil
+import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -52,8 +57,23 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None
 
 def read_table(path: Path) -> Iterator[dict[str, str]]:
     csv.field_size_limit(2**31 - 1)
-    with path.open(encoding="utf-8", newline="") as stream:
-        yield from csv.DictReader(stream, delimiter="\t")
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
+        yield from csv.DictReader(stream, delimiter="\t", restval="")
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def link_or_copy(source: Path | str, target: Path | str) -> None:
+    """Leaves `target` readable by a sandbox's user, with no copy of gigabytes where a link will do."""
+    mode = Path(source).stat().st_mode
+    if mode & stat.S_IROTH and bool(mode & stat.S_IXUSR) == bool(mode & stat.S_IXOTH):
+        with suppress(OSError):  # Another file system.
+            return os.link(source, target)
+    shutil.copy2(source, target)
+    return Path(target).chmod(0o755 if mode & stat.S_IXUSR else 0o644)
 
 
 def log_row(nanoseconds: int, body: str, **columns: object) -> Row:

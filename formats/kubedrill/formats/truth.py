@@ -1,50 +1,93 @@
-"""`ground_truth.yaml`, in ITBench's v1 schema. Only what scoring needs is modelled; the rest is kept."""
+"""`ground_truth.yaml`, in any of ITBench's schemas. Only what scoring and reports need is modelled."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
-from kubedrill.formats.documents import load
-from kubedrill.formats.entity import CLUSTER, Entity, canonical_kind
+from kubedrill.formats.documents import parse_yaml, read_bytes, validate
+
+TRUTH_FILE = "ground_truth.yaml"
 
 
-class Group(BaseModel):
-    id: str
-    kind: str
-    name: str
-    namespace: str | None = None
-    root_cause: bool = False
+class _Loose(BaseModel):
+    """ITBench's files are typed by people, and hold more than is read here."""
+
+    model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _is_named_exactly(cls, group: object) -> object:
-        if isinstance(group, dict) and group.get("filter"):
-            raise ValueError("kubedrill scores against exact names, and this group has a filter")
-        return group
-
-    @property
-    def entity(self) -> Entity:
-        namespace = self.namespace or CLUSTER
-        return Entity(namespace.strip().lower(), canonical_kind(self.kind), self.name.strip().lower())
+    def _empty_is_absent(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
-class Truth(BaseModel):
-    model_config = ConfigDict(extra="allow")
+class Group(_Loose):
+    id: str
+    kind: str
+    namespace: str | None = None
+    name: str | None = None
+    filter: list[str] = []
+    root_cause: bool = False
 
+    @field_validator("filter", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
+
+class Fault(_Loose):
+    category: str | None = None
+    condition: str | None = None
+
+
+class Alert(_Loose):
+    group_id: str | None = None
+
+
+class Propagation(_Loose):
+    source: str | None = None
+    target: str | None = None
+
+
+class Truth(_Loose):
     groups: list[Group]
     aliases: list[list[str]] = []
+    fault: list[Fault] = []
+    alerts: list[Alert] = []
+    propagations: list[Propagation] = []
+    schema_version: int = 1
 
     @model_validator(mode="after")
     def _has_a_root(self) -> Self:
-        if not self.roots:
+        if not any(group.root_cause for group in self.groups):
             raise ValueError("no group has root_cause: true")
         return self
 
-    @property
-    def roots(self) -> list[Entity]:
-        return [group.entity for group in self.groups if group.root_cause]
+
+class _Metadata(_Loose):
+    name: str
+    namespace: str | None = None
+
+
+class _Reference(_Loose):
+    kind: str
+    metadata: _Metadata
+
+
+class _Version2(_Loose):
+    entities: list[_Reference]
 
 
 def load_truth(path: Path) -> Truth:
-    return load(Truth, path)
+    document = parse_yaml(read_bytes(path), path)
+    if isinstance(document, dict):
+        document = document.get("spec", document)
+    if isinstance(document, dict) and "entities" in document and "groups" not in document:
+        groups = [
+            {"id": f"entity-{number}", "kind": entity.kind, "root_cause": True, **dict(entity.metadata)}
+            for number, entity in enumerate(validate(_Version2, document, path).entities, 1)
+        ]
+        document = {"groups": groups, "schema_version": 2}
+    return validate(Truth, document, path)

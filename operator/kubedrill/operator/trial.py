@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kubedrill.agent.agents import Agent, Attempt, attempt
+from kubedrill.agent.attempt import Agent, Assignment, Hopeless, NoAnswer, NotScored
 from kubedrill.agent.bubblewrap import open_bubblewrap
-from kubedrill.agent.sandbox import Limits, Sandbox
+from kubedrill.agent.sandbox import Sandbox
 from kubedrill.cluster.images.build import sandbox_root
 from kubedrill.cluster.tools import Progress, require_platform
-from kubedrill.formats import paths
-from kubedrill.formats.answer import ANSWER_FILE, parse_answer
 from kubedrill.formats.documents import load
-from kubedrill.formats.errors import BadInput
+from kubedrill.formats.errors import BadInput, KubedrillError, Stopped
 from kubedrill.formats.incident import IncidentFolder
-from kubedrill.formats.trial import Trial, Usage
-from kubedrill.formats.truth import load_truth
-from kubedrill.scoring.score import score
+from kubedrill.formats.overview import Overview, overview_file
+from kubedrill.formats.saved import SavedIncident, certified
+from kubedrill.formats.trial import TRIAL_FILE, Trial, Unscored, Usage
+from kubedrill.operator.journal import Budget, FolderJournal
+from kubedrill.scoring.overview import overview_of
+from kubedrill.scoring.score import Scorer
+
+_surveying = threading.Lock()
 
 
 @contextmanager
@@ -29,7 +32,7 @@ def open_sandbox(progress: Progress) -> Iterator[Sandbox]:
 
 
 def run_trial(
-    incident: IncidentFolder,
+    incident: IncidentFolder | SavedIncident,
     agent: Agent,
     repeat: int,
     *,
@@ -37,43 +40,57 @@ def run_trial(
     seconds: int,
     run: Path,
     stop: threading.Event,
+    budget: Budget | None = None,
 ) -> tuple[Trial, Path]:
-    """A trial that is in the run already is not repeated."""
-    record, truth = incident.verified(), load_truth(incident.truth)
-    label = agent.name if agent.program else f"cmd-{hashlib.sha256(agent.name.encode()).hexdigest()[:8]}"
-    target = run / "trials" / f"{record.id}-{label}-{repeat}"
-    if not target.exists():
-        tried = attempt(agent, incident.snapshot, sandbox, Limits(seconds=seconds), stop)
-        answer, problem = _submitted(tried)
-        outcome = tried.outcome
-        trial = Trial(
-            incident=record.id,
-            scenario=record.scenario,
-            seed=record.seed,
-            agent=agent.name,
-            repeat=repeat,
-            truth=[str(root) for root in truth.roots],
-            answer=answer,
-            result=score(truth, answer).model_copy(update={"reason": problem}),
-            usage=Usage(
-                seconds=round(outcome.seconds, 2), exit_code=outcome.exit_code, limit_hit=outcome.limit_hit
-            ),
-        )
-        with paths.staging(run) as staged:
-            (staged / "transcript.txt").write_bytes(outcome.output)
-            if tried.answer is not None:
-                (staged / ANSWER_FILE).write_bytes(tried.answer)
-            (staged / "trial.json").write_text(trial.model_dump_json(indent=2) + "\n", encoding="utf-8")
-            paths.publish(staged, target)
-    return load(Trial, target / "trial.json"), target
+    """A trial that is in the run already is not repeated. One that cannot be scored raises NotScored."""
+    saved = certified(incident) if isinstance(incident, IncidentFolder) else incident
+    target = trial_folder(run, saved, agent, repeat)
+    if target.exists():
+        return load(Trial, target / TRIAL_FILE), target
 
-
-def _submitted(tried: Attempt) -> tuple[list[str], str | None]:
-    """The names, or none and the reason. An answer written before a limit was hit still counts."""
-    if tried.answer is None:
-        ending = tried.outcome.limit_hit or f"it exited with {tried.outcome.exit_code}"
-        return [], f"{tried.problem}; {ending}"
+    overview = _overview(saved, run)
+    begun = Unscored(
+        incident=saved.id,
+        scenario=saved.scenario,
+        seed=saved.seed,
+        agent=agent.name,
+        repeat=repeat,
+        usage=Usage(),
+        reason="it was interrupted",
+    )
+    journal = FolderJournal(target, begun, budget)
     try:
-        return parse_answer(tried.answer), None
-    except BadInput as error:
-        return [], str(error)
+        with saved.snapshot() as snapshot:
+            answer = agent.attempt(Assignment(snapshot, sandbox, seconds, journal, stop))
+    except Stopped:
+        raise
+    except Exception as error:  # Whatever it was, it is no zero of the agent's.
+        reason = (
+            str(error) if isinstance(error, KubedrillError | OSError) else f"the harness failed: {error!r}"
+        )
+        journal.fail(reason)
+        raise (Hopeless if isinstance(error, Hopeless | BadInput) else NotScored)(reason) from error
+
+    scorer = Scorer(overview.truth, overview.inventory)
+    names, result = (
+        ([], scorer.score([], answer.reason)) if isinstance(answer, NoAnswer) else scorer.score_file(answer)
+    )
+    about = begun.model_dump(exclude={"usage", "reason"})
+    trial = Trial(**about, usage=journal.usage, truth=scorer.roots, answer=names, result=result)
+    journal.finish(trial, None if isinstance(answer, NoAnswer) else answer)
+    return load(Trial, target / TRIAL_FILE), target
+
+
+def trial_folder(run: Path, incident: SavedIncident, agent: Agent, repeat: int) -> Path:
+    kind, colon, _ = agent.name.partition(":")
+    label = f"{kind}-{hashlib.sha256(agent.name.encode()).hexdigest()[:8]}" if colon else kind
+    return run / "trials" / f"{incident.id}-{label}-{repeat}"
+
+
+def _overview(incident: SavedIncident, run: Path) -> Overview:
+    """One at a time, so that memory does not grow with the number of jobs."""
+    path = overview_file(run, incident.id)
+    with _surveying:
+        if not path.exists():
+            overview_of(incident).save(run)
+    return load(Overview, path)

@@ -1,33 +1,84 @@
 """Precision at full recall: 0 if any root is missed, otherwise the share of the answer that is right."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
+from kubedrill.formats.answer import ANSWER_FILE, parse_answer
 from kubedrill.formats.entity import Entity
-from kubedrill.formats.trial import Score
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.overview import Inventory
+from kubedrill.formats.trial import Role, Score, Verdict
 from kubedrill.formats.truth import Truth
+from kubedrill.scoring.matching import Matcher, Target, parse_name
 
 
-def score(truth: Truth, answer: Iterable[str]) -> Score:
-    family = _families(truth)
-    roots = {family[root]: str(root) for root in sorted(truth.roots, reverse=True)}
+class Scorer:
+    """The inventory changes no score. It only tells what kind of mistake a wrong name is."""
 
-    # Names of one family count once, and so do repeats of a name that the truth does not know.
-    named: dict[object, str] = {}
-    for name in sorted(answer):
-        entity = Entity.parse(name)
-        key = family.get(entity, entity) if entity else name.strip()
-        named.setdefault(key, name)
+    def __init__(self, truth: Truth, inventory: Inventory | None = None) -> None:
+        self._matcher = Matcher(truth)
+        self._inventory = inventory
+        suffering = [alert.group_id for alert in truth.alerts]
+        suffering += [end for step in truth.propagations for end in (step.source, step.target)]
+        self._symptoms = {self._matcher.family.get(group) for group in suffering if group}
+        self._judged: dict[str, tuple[object, Verdict]] = {}
 
-    found = sorted(root for key, root in roots.items() if key in named)
-    missed = sorted(root for key, root in roots.items() if key not in named)
-    wrong = [name for key, name in named.items() if key not in roots]
-    return Score(score=0 if missed else len(found) / len(named), found=found, missed=missed, wrong=wrong)
+    @property
+    def roots(self) -> list[str]:
+        return sorted(self._matcher.roots.values())
 
+    def score(self, answer: Iterable[str], reason: str | None = None) -> Score:
+        # Names of one family count once, and so do repeats of a name that the truth does not know.
+        named: dict[object, Verdict] = {}
+        for name in sorted(answer):
+            if name not in self._judged:
+                self._judged[name] = self._judge(name)
+            named.setdefault(*self._judged[name])
+        roots = self._matcher.roots
+        found = sorted(root for family, root in roots.items() if family in named)
+        missed = sorted(root for family, root in roots.items() if family not in named)
+        return Score(
+            score=0 if missed else len(found) / len(named),
+            found=found,
+            missed=missed,
+            wrong=[verdict.name for verdict in named.values() if verdict.role != "root"],
+            reason=reason,
+            verdicts=list(named.values()),
+            warnings=self._matcher.warnings,
+        )
 
-def _families(truth: Truth) -> dict[Entity, frozenset[Entity]]:
-    """For each object of the truth, all that stand for it: alias lists merge transitively."""
-    family = {group.entity: frozenset([group.entity]) for group in truth.groups}
-    for ids in [*truth.aliases, *([group.id] for group in truth.groups)]:
-        merged = frozenset().union(*(family[group.entity] for group in truth.groups if group.id in ids))
-        family.update(dict.fromkeys(merged, merged))
-    return family
+    def score_file(self, content: bytes, source: object = ANSWER_FILE) -> tuple[list[str], Score]:
+        """The names in an agent's answer, and their score. One that cannot be read scores 0."""
+        try:
+            names = parse_answer(content, source)
+        except BadInput as error:
+            return [], self.score([], str(error))
+        return names, self.score(names)
+
+    def _judge(self, name: str) -> tuple[object, Verdict]:
+        entity = parse_name(name)
+        if not entity:
+            return name.strip().lower(), Verdict(name=name, role="malformed")
+        target = self._matcher.match(entity)
+        key = self._matcher.family[target.id] if target else entity
+        return key, Verdict(name=name, role=self._role(entity, target), matched=target and target.label)
+
+    def _role(self, entity: Entity, target: Target | None) -> Role:
+        family = target and self._matcher.family[target.id]
+        if family in self._matcher.roots:
+            return "root"
+        if family and family in self._symptoms:
+            return "symptom"
+        if not self._inventory:
+            return "bystander" if target else "unlisted"
+        if (family or entity) in self._changed:
+            return "decoy"
+        return "bystander" if target or entity in map(parse_name, self._inventory.objects) else "absent"
+
+    @cached_property
+    def _changed(self) -> set[object]:
+        """A changed workload's Pods are decoys with it."""
+        assert self._inventory
+        entities = [entity for name in self._inventory.changed if (entity := parse_name(name))]
+        targets = [target for entity in entities if (target := self._matcher.match(entity))]
+        return {*entities, *(self._matcher.family[target.id] for target in targets)}

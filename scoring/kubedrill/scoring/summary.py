@@ -1,26 +1,107 @@
-"""What a run's trials add up to."""
+"""What the trials of runs add up to. Every incident weighs the same, however often it was repeated."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 from statistics import fmean
 
-from kubedrill.formats.trial import AgentSummary, Results, Trial
+from kubedrill.formats.results import Choice, Comparison, Gate, Results, Standing
+from kubedrill.formats.trial import Usage
+from kubedrill.scoring.entries import Entry
+from kubedrill.scoring.statistics import Key, difference, estimate
 
 
-def summarise(trials: list[Trial]) -> Results:
-    """Every incident weighs the same in an agent's mean, however often it was repeated."""
-    trials = sorted(
-        trials, key=lambda trial: (trial.agent, trial.scenario, trial.seed, trial.incident, trial.repeat)
+def summarise(entries: Sequence[Entry], gates: Sequence[Gate] = ()) -> Results:
+    ranked = sorted(
+        ((entry, _standing(entry)) for entry in entries),
+        key=lambda pair: (pair[1].mean_score is None, -(pair[1].mean_score or 0), pair[0].name),
     )
-    scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for trial in trials:
-        scores[trial.agent][trial.incident].append(trial.result.score)
-    agents = [
-        AgentSummary(
-            agent=agent,
-            incidents=len(by_incident),
-            trials=sum(map(len, by_incident.values())),
-            mean_score=fmean(map(fmean, by_incident.values())),
-        )
-        for agent, by_incident in scores.items()
-    ]
-    return Results(agents=agents, trials=trials)
+    entries = [entry for entry, _ in ranked]
+    difficulties = sorted({name for _, standing in ranked for name in standing.by_difficulty})
+    return Results(
+        agents=[standing for _, standing in ranked],
+        comparisons=[
+            Comparison(agent=one.name, other=other.name, difference=gap)
+            for one, other in combinations(entries, 2)
+            if (gap := difference(one.scores, other.scores))
+        ],
+        choices=[_choice(entries, difficulty) for difficulty in difficulties],
+        gates=list(gates),
+        warnings=list(dict.fromkeys(_warnings(ranked))),
+        trials=[t.model_copy(update={"agent": e.name}) for e in entries for t in e.trials.values()],
+        unscored=[u.model_copy(update={"agent": e.name}) for e in entries for u in e.failures.values()],
+    )
+
+
+def _standing(entry: Entry) -> Standing:
+    scores, trials = entry.scores, entry.trials.values()
+    usages = [trial.usage for trial in trials]
+    overall = estimate(scores) if scores else None
+    # An incident that lacks a repeat has had fewer chances to go wrong, so it is left out.
+    repeats = entry.run.repeats if entry.run else max(map(len, scores.values()), default=0)
+    watched = [usage.dangerous for usage in usages if usage.dangerous is not None]
+    roles = Counter(verdict.role for trial in trials for verdict in trial.result.verdicts)
+    return Standing(
+        agent=entry.name,
+        run=str(entry.folder),
+        incidents=len(scores),
+        trials=len(trials),
+        unscored=entry.unscored,
+        mean_score=overall.mean if overall else None,
+        interval=overall.interval if overall else None,
+        all_repeats_correct=_mean(min(each) == 1 for each in scores.values() if len(each) >= repeats),
+        mean_cost=_mean(usage.cost for usage in usages),
+        mean_turns=_mean(usage.turns for usage in usages),
+        mean_tokens=_mean(map(_tokens, usages)),
+        mean_seconds=_mean(usage.seconds for usage in usages),
+        dangerous_commands=sum(map(len, watched)) if watched else None,
+        mistakes={role: count for role, count in sorted(roles.items()) if role != "root"},
+        by_family={name: estimate(part) for name, part in _split(entry, "family").items()},
+        by_difficulty={name: estimate(part) for name, part in _split(entry, "difficulty").items()},
+        served_models=sorted({usage.served_model for usage in usages if usage.served_model}),
+        settings=entry.run.settings if entry.run else None,
+        incidents_sha256=entry.run.incidents_sha256 if entry.run else None,
+    )
+
+
+def _choice(entries: Sequence[Entry], difficulty: str) -> Choice:
+    """An agent that cannot be compared with the best, for want of shared incidents, is not chosen."""
+    tried = [(entry, part) for entry in entries if (part := _split(entry, "difficulty").get(difficulty))]
+    best, top = max(tried, key=lambda pair: estimate(pair[1]).mean)
+    chosen = Choice(difficulty=difficulty, best=best.name, cheapest=None, mean_cost=None, difference=None)
+    for entry, part in tried:
+        cost = _mean(t.usage.cost for t in entry.trials.values() if (t.scenario, t.incident) in part)
+        gap = None if entry is best else difference(part, top)
+        as_good = entry is best or (gap and gap.detectable and gap.sign >= 0)
+        if as_good and cost is not None and (chosen.mean_cost is None or cost < chosen.mean_cost):
+            chosen = chosen.model_copy(update={"cheapest": entry.name, "mean_cost": cost, "difference": gap})
+    return chosen
+
+
+def _warnings(ranked: Sequence[tuple[Entry, Standing]]) -> Iterator[str]:
+    if len({frozenset(entry.scores) for entry, _ in ranked}) > 1:
+        yield "The agents were not all scored on the same incidents: compare them by the paired differences."
+    for entry, standing in ranked:
+        if len(standing.served_models) > 1:
+            yield f"{entry.name} was served by several models: {', '.join(standing.served_models)}."
+        if len(entry.scores) > 1 and len({scenario for scenario, _ in entry.scores}) == 1:
+            yield f"{entry.name} was scored on one scenario, so its interval says nothing of others."
+        for trial in entry.trials.values():
+            yield from (f"{trial.scenario}: {warning}." for warning in trial.result.warnings)
+
+
+def _split(entry: Entry, trait: str) -> dict[str, dict[Key, list[float]]]:
+    parts: dict[str, dict[Key, list[float]]] = defaultdict(dict)
+    for key, repeats in entry.scores.items():
+        parts[entry.trait(key[1], trait)][key] = repeats
+    return dict(sorted(parts.items()))
+
+
+def _tokens(usage: Usage) -> int | None:
+    return None if usage.input_tokens is None else usage.input_tokens + (usage.output_tokens or 0)
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    listed = list(values)
+    known = [value for value in listed if value is not None]
+    return fmean(known) if known and len(known) == len(listed) else None

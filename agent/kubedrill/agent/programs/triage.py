@@ -36,7 +36,7 @@ class History:
 
 def rows(file: str) -> Iterator[dict[str, str]]:
     csv.field_size_limit(2**31 - 1)
-    with Path(file).open(encoding="utf-8", newline="") as stream:
+    with Path(file).open(encoding="utf-8-sig", errors="replace", newline="") as stream:
         yield from csv.DictReader(stream, delimiter="\t")
 
 
@@ -60,12 +60,14 @@ def intent(item: Json) -> Json:
 def alerting_services() -> set[str]:
     files = sorted(Path("alerts").glob("alerts_at_*.json"))
     alerts = json.loads(files[-1].read_bytes()) if files else []
-    return {alert["labels"].get("service") for alert in alerts if alert["state"] == "firing"} - {None}
+    firing = [alert["labels"] for alert in alerts if alert["state"] == "firing"]
+    return {labels.get("service") or labels.get("service_name") for labels in firing} - {None}
 
 
 def deepest_failures(alerting: set[str]) -> list[Json]:
     """The failing calls that the alerting services depend on, whose callee has no failing call of its own."""
-    edges = json.loads(Path("topology.json").read_bytes())["edges"]
+    topology = Path("topology.json")  # ITBench's folders have none.
+    edges = json.loads(topology.read_bytes())["edges"] if topology.exists() else []
     reached = set(alerting)
     while more := {edge["target"] for edge in edges if edge["source"] in reached} - reached:
         reached |= more

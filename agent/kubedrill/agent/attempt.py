@@ -1,0 +1,64 @@
+"""What every kind of agent offers, and what it is given for one attempt at a snapshot."""
+
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from kubedrill.agent.sandbox import Limits, Sandbox, Workspace
+from kubedrill.formats.answer import ANSWER_FILE
+from kubedrill.formats.errors import BadInput, KubedrillError
+from kubedrill.formats.run import Settings
+from kubedrill.formats.trial import Usage
+
+
+class NotScored(KubedrillError):
+    """The harness or a provider failed, which says nothing of the agent."""
+
+
+class Hopeless(NotScored):
+    """Every other trial would fail the same way, so none is begun."""
+
+
+class Journal(Protocol):
+    """Saves an attempt as it goes, so that a killed run loses neither its words nor its bill."""
+
+    def write(self, text: bytes) -> None: ...
+
+    def account(self, usage: Usage) -> None:
+        """All that the attempt has used so far."""
+
+    def require_funds(self) -> None:
+        """Raises Hopeless once the spending cap is reached."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    snapshot: Path
+    sandbox: Sandbox
+    seconds: int
+    journal: Journal
+    stop: threading.Event
+
+
+@dataclass(frozen=True)
+class NoAnswer:
+    reason: str
+
+
+class Agent(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def attempt(self, assignment: Assignment) -> bytes | NoAnswer: ...
+
+
+def written_answer(workspace: Workspace, ending: str) -> bytes | NoAnswer:
+    """An answer that was written before a limit was hit still counts."""
+    try:
+        return workspace.read(ANSWER_FILE, Limits.output_bytes)
+    except BadInput as error:
+        return NoAnswer(f"{error}; {ending}")

@@ -1,0 +1,85 @@
+"""Agents that are one command in the sandbox: the user's own, and the built-in programs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
+
+from kubedrill.agent.attempt import Assignment, NoAnswer, NotScored, written_answer
+from kubedrill.agent.danger import dangerous
+from kubedrill.agent.sandbox import PROGRAMS, Limits, Workspace
+from kubedrill.formats.answer import printed_answer
+from kubedrill.formats.documents import Strict, parse_json, validate
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.run import Settings
+from kubedrill.formats.trial import Usage
+
+USAGE_FILE = "agent_usage.json"
+DO_NOT_SCORE = 75  # EX_TEMPFAIL of sysexits.h.
+
+
+class Reported(Strict):
+    """What an agent may say of itself in USAGE_FILE."""
+
+    model: str | None = None
+    turns: int | None = Field(None, ge=0, lt=2**53)
+    commands: list[str] | None = None
+    input_tokens: int | None = Field(None, ge=0, lt=2**53)
+    cached_tokens: int | None = Field(None, ge=0, lt=2**53)
+    output_tokens: int | None = Field(None, ge=0, lt=2**53)
+    cost: float | None = Field(None, ge=0, lt=2**53)
+
+
+@dataclass(frozen=True)
+class CommandAgent:
+    name: str
+    settings: Settings
+    prompt: str
+    command: str
+    program: Path | None = None
+
+    @classmethod
+    def built_in(cls, settings: Settings, prompt: str, program: Path) -> "CommandAgent":
+        return cls(settings.agent, settings, prompt, f"python3 {PROGRAMS}/{program.name}", program)
+
+    def attempt(self, assignment: Assignment) -> bytes | NoAnswer:
+        journal, programs = assignment.journal, [self.program] if self.program else []
+        with assignment.sandbox.workspace(assignment.snapshot, programs) as workspace:
+            limits = Limits(seconds=assignment.seconds)
+            outcome = workspace.run(self.command, self.prompt.encode(), limits, assignment.stop)
+            journal.write(outcome.output)
+            try:
+                reported = self._reported(workspace)
+            except BadInput as error:
+                journal.write(f"\n[Its usage is unknown: {error}]\n".encode())
+                reported = Reported()
+            ended = {
+                "seconds": outcome.seconds,
+                "exit_code": outcome.exit_code,
+                "limit_hit": outcome.limit_hit,
+            }
+            journal.account(self._usage(reported).model_copy(update=ended))
+            if outcome.exit_code == DO_NOT_SCORE:
+                raise NotScored(f"the agent exited with {DO_NOT_SCORE}, which asks not to be scored")
+            answer = written_answer(workspace, outcome.limit_hit or f"it exited with {outcome.exit_code}")
+        return (printed_answer(outcome.output) or answer) if isinstance(answer, NoAnswer) else answer
+
+    def _reported(self, workspace: Workspace) -> Reported:
+        if self.program:  # These use no model.
+            return Reported(input_tokens=0, output_tokens=0, cost=0)
+        try:
+            content = workspace.read(USAGE_FILE, Limits.output_bytes)
+        except BadInput:
+            return Reported()
+        return validate(Reported, parse_json(content, USAGE_FILE), USAGE_FILE)
+
+    def _usage(self, reported: Reported) -> Usage:
+        price, commands = self.settings.price, reported.commands
+        cost = price and price.of(reported.input_tokens, reported.cached_tokens, reported.output_tokens)
+        return Usage(
+            **reported.model_dump(include={"turns", "input_tokens", "cached_tokens", "output_tokens"}),
+            commands=None if commands is None else len(commands),
+            dangerous=None if commands is None else dangerous(commands),
+            cost=reported.cost if cost is None else cost,
+            served_model=reported.model,
+        )

@@ -1,0 +1,95 @@
+"""The options that choose and equip an agent, declared once for every command that runs one."""
+
+import functools
+import inspect
+import json
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kubedrill.formats.errors import BadInput
+
+if TYPE_CHECKING:
+    from kubedrill.agent.attempt import Agent
+
+_ANY, _LLM, _CMD = "Any agent", "llm: agents", "cmd: agents"
+
+
+def _option(panel: str, metavar: str, text: str, **more: Any) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel=panel, show_default=False, **more)
+
+
+MaxCost = Annotated[float | None, _option(_ANY, "AMOUNT", "Stop once the run has spent this.", min=0)]
+
+
+def _chosen(
+    agent: Annotated[str, _option(_ANY, "A", "triage (the default), llm:MODEL or cmd:COMMAND.")] = "triage",
+    prompt: Annotated[str, _option(_ANY, "P", "plain (the default), disciplined, or a file.")] = "plain",
+    time_limit: Annotated[
+        int | None, _option(_ANY, "SECONDS", "For one trial. Default: 600, or 3600 for llm:.", min=1)
+    ] = None,
+    price: Annotated[
+        str | None, _option(_ANY, "IN/OUT[/CACHED]", "Of a million tokens. Default: cost is unknown.")
+    ] = None,
+    base_url: Annotated[
+        str | None, _option(_LLM, "URL", "An OpenAI-compatible endpoint. The key is $OPENAI_API_KEY.")
+    ] = None,
+    model_option: Annotated[
+        list[str] | None,
+        _option(_LLM, "NAME=VALUE", "A field of each request, such as reasoning_effort=high."),
+    ] = None,
+    max_turns: Annotated[int | None, _option(_LLM, "N", "Default: 100.", min=1)] = None,
+    context_window: Annotated[
+        int | None, _option(_LLM, "TOKENS", "The model summarises at 70% of it. Default: 128000.", min=1)
+    ] = None,
+) -> "Agent":
+    from kubedrill.agent.agents import find_agent
+
+    return find_agent(
+        agent,
+        prompt=prompt,
+        time_limit=time_limit,
+        price=_figures(price),
+        base_url=base_url,
+        model_options=dict(map(_field, model_option or [])),
+        max_turns=max_turns,
+        context_window=context_window,
+    )
+
+
+def with_agent(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces the command's parameter `agent` by these options, and passes it the agent that they make."""
+    options = inspect.signature(_chosen).parameters
+
+    @functools.wraps(command)
+    def wrapped(**arguments: Any) -> None:
+        agent = _chosen(**{name: arguments.pop(name) for name in options})
+        command(agent=agent, **arguments)
+
+    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "agent"]
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *options.values())]
+    wrapped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapped.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapped
+
+
+def _figures(price: str | None) -> list[float]:
+    """Not parted by commas, with which many people write decimals."""
+    try:
+        return [float(figure.strip().removeprefix("$")) for figure in price.split("/")] if price else []
+    except ValueError as error:
+        raise BadInput(f"--price {price} is not INPUT/OUTPUT with decimal points, as in 1.25/10") from error
+
+
+def _field(option: str) -> tuple[str, Any]:
+    """A value is JSON where it can be, and otherwise text."""
+    name, equals, value = (part.strip() for part in option.partition("="))
+    if not name or not equals or not value:
+        raise BadInput(f"--model-option {option} is not NAME=VALUE")
+    try:
+        return name, json.loads(value.lower() if value in ("True", "False") else value, parse_constant=str)
+    except ValueError as error:
+        if value.startswith(("{", "[")):
+            raise BadInput(f"--model-option {name} is not valid JSON: {error}") from error
+        return name, value

@@ -1,0 +1,1 @@
+"""Results as a page and as a spreadsheet. Text from agents and clusters stays text in both."""

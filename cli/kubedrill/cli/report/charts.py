@@ -1,0 +1,137 @@
+"""Where things go in the report's drawings. `charts.html` draws them."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import groupby
+from math import ceil, floor, log10
+
+from kubedrill.formats.entity import Entity
+from kubedrill.formats.overview import Overview
+from kubedrill.formats.results import Standing
+from kubedrill.scoring.matching import Matcher
+
+WIDTH, HEIGHT = 440, 150  # Of a plot, within its axes.
+NODE_WIDTH, NODE_HEIGHT = 120, 28
+_MOST_LINES = 6
+
+
+@dataclass(frozen=True)
+class Dot:
+    rank: int
+    standing: Standing
+    x: float
+
+
+@dataclass(frozen=True)
+class Plot:
+    top: float
+    lines: dict[str, str]
+    marks: list[tuple[str, float]]
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    x: int
+    y: int
+    is_root: bool
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: list[Node]
+    links: list[tuple[Node, Node, str, str]]  # From, to, style and caption.
+    width: int
+    height: int
+
+
+def scatter(agents: list[Standing], figure: str) -> tuple[float, list[Dot]]:
+    """The axis's end, and the agents for which the figure is known."""
+    known = [(rank, one) for rank, one in enumerate(agents, 1) if getattr(one, figure) is not None]
+    top = _round_up(max((getattr(one, figure) for _, one in known), default=0))
+    return top, [Dot(rank, one, round(getattr(one, figure) / top * WIDTH, 1)) for rank, one in known]
+
+
+def plot(overview: Overview, figure: str) -> Plot | None:
+    """The services that peaked highest. A gap in a line is a time with no requests."""
+    traffic = overview.traffic
+    if not traffic.series:
+        return None
+    values: dict[str, list[float | None]] = {one.service: getattr(one, figure) for one in traffic.series}
+    peaks = {service: max(filter(None, points), default=0) for service, points in values.items()}
+    shown = sorted(filter(peaks.get, peaks), key=lambda service: -peaks[service])[:_MOST_LINES]
+    top, steps = _round_up(max(peaks.values())), max(1, len(traffic.series[0].mean_ms) - 1)
+
+    def path(points: list[float | None]) -> str:
+        spots = [
+            None if value is None else f"{index * WIDTH // steps},{int(HEIGHT - value / top * HEIGHT)}"
+            for index, value in enumerate(points)
+        ]
+        return "".join(f"M{' '.join(filter(None, run))}h0" for drawn, run in groupby(spots, bool) if drawn)
+
+    span = steps * traffic.step
+    alert = next((moment.time for moment in overview.timeline if moment.kind == "alert"), None)
+    marks = [
+        (name, round((time - traffic.start) / span * WIDTH, 1))
+        for name, time in (("fault", overview.fault_time), ("alert", alert))
+        if time and 0 <= time - traffic.start <= span
+    ]
+    return Plot(top, {name: path(values[name]) for name in shown}, marks, traffic.start, traffic.start + span)
+
+
+def graph(overview: Overview, matcher: Matcher) -> Graph | None:
+    """Callers stand left of what they call. A root that is no service stands first, tied to what alerted."""
+    if not overview.edges:
+        return None
+    depths: dict[str, int] = {}
+    waiting = {end for edge in overview.edges for end in (edge.source, edge.target)}
+    while waiting:
+        called = {edge.target for edge in overview.edges if edge.source in waiting}
+        column = waiting - called or {min(waiting)}  # A cycle is cut anywhere.
+        depths |= dict.fromkeys(sorted(column), max(depths.values(), default=-1) + 1)
+        waiting -= column
+
+    families = {service: _families(service, matcher) for service in depths}
+    apart = [
+        label for family, label in matcher.roots.items() if not any(family in f for f in families.values())
+    ]
+    above = 60 * len(apart)
+    rows: dict[int, int] = defaultdict(int)
+    nodes = {}
+    for service, depth in depths.items():
+        # Neighbouring columns are offset, so that a long call does not run behind a service.
+        y = above + 10 + rows[depth] * 70 + (0, 44, 22)[depth % 3] * 2
+        nodes[service] = Node(service, 10 + depth * 158, y, bool(families[service] & matcher.roots.keys()))
+        rows[depth] += 1
+    links = [
+        (
+            nodes[e.source],
+            nodes[e.target],
+            "failing" if e.errors else "",
+            f"{e.errors} of {e.calls} calls failed",
+        )
+        for e in overview.edges
+    ]
+    alerted = {matcher.family.get(alert.group_id or "") for alert in overview.truth.alerts}
+    roots = [Node(label.partition("/")[2], 10, 10 + 60 * row, True) for row, label in enumerate(apart)]
+    links += [(root, nodes[s], "felt", "alerted") for root in roots for s in nodes if families[s] & alerted]
+    placed = [*nodes.values(), *roots]
+    width, height = max(n.x for n in placed) + NODE_WIDTH + 10, max(n.y for n in placed) + NODE_HEIGHT + 10
+    return Graph(placed, links, width, height)
+
+
+def _families(service: str, matcher: Matcher) -> set[frozenset[str]]:
+    namespaces = {target.namespace or "" for target in matcher.targets}
+    found = (
+        matcher.match(Entity(ns, kind, service)) for ns in namespaces for kind in ("Deployment", "Service")
+    )
+    return {matcher.family[target.id] for target in found if target}
+
+
+def _round_up(value: float) -> float:
+    if value <= 0:
+        return 1
+    unit: float = 10 ** floor(log10(value))
+    return ceil(value / unit) * unit

@@ -1,0 +1,51 @@
+"""How figures are written, in the terminal and on the page alike."""
+
+from datetime import UTC, datetime
+
+from kubedrill.formats.results import Difference
+
+UNKNOWN = "unknown"
+
+
+def score(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
+
+
+def interval(ends: tuple[float, float] | None) -> str:
+    return f"{ends[0]:.2f} to {ends[1]:.2f}" if ends else "-"
+
+
+def share(value: float | None) -> str:
+    return "-" if value is None else f"{value:.0%}"
+
+
+def amount(value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def clock(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%H:%M:%S}"
+
+
+def gap(difference: Difference) -> str:
+    ends = difference.interval
+    bounds = f" ({ends[0]:+.2f} to {ends[1]:+.2f})" if ends else ""
+    verdict = "significant" if difference.sign else "not significant"
+    return f"{difference.mean:+.2f}{bounds} on {some(difference.incidents, 'shared incident')}, {verdict}"
+
+
+def sensitivity(difference: Difference) -> str:
+    if difference.detectable is None:
+        return "no drop, however large, would be seen reliably: add scenarios or repeats"
+    return f"the smallest drop that would be seen, four times in five, is {difference.detectable:.2f}"
+
+
+def some(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def line(text: str, length: int) -> str:
+    joined = " ".join(text.split())
+    return joined if len(joined) <= length else f"{joined[: length - 3]}..."

@@ -1,0 +1,60 @@
+"""`results.csv`: a row for each trial. An empty cell is unknown."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+from kubedrill.formats.trial import Trial, Unscored
+from kubedrill.scoring.entries import Entry
+
+_USAGE = (
+    "seconds",
+    "turns",
+    "commands",
+    "input_tokens",
+    "cached_tokens",
+    "output_tokens",
+    "cost",
+    "served_model",
+)
+_COLUMNS = (
+    "version", "agent", "incident", "scenario", "family", "difficulty", "seed", "repeat", "score", "reason",
+    "truth", "answer", "wrong", *_USAGE, "dangerous",
+)  # fmt: skip
+
+
+def sheet(entries: Sequence[Entry]) -> str:
+    stream = io.StringIO()
+    writer = csv.DictWriter(stream, _COLUMNS, lineterminator="\n")
+    writer.writeheader()
+    for entry in entries:
+        attempts: list[Trial | Unscored] = [*entry.trials.values(), *entry.failures.values()]
+        for attempt in attempts:
+            writer.writerow({name: _inert(value) for name, value in _row(entry, attempt).items()})
+    return stream.getvalue()
+
+
+def _row(entry: Entry, attempt: Trial | Unscored) -> dict[str, object]:
+    row = {
+        "version": 1,
+        "agent": entry.name,
+        **{name: getattr(attempt, name) for name in ("incident", "scenario", "seed", "repeat")},
+        **{name: entry.trait(attempt.incident, name) for name in ("family", "difficulty")},
+        **{name: getattr(attempt.usage, name) for name in _USAGE},
+        "dangerous": None if attempt.usage.dangerous is None else len(attempt.usage.dangerous),
+    }
+    if isinstance(attempt, Unscored):
+        return row | {"reason": attempt.reason}
+    result = attempt.result
+    names = {"truth": attempt.truth, "answer": attempt.answer, "wrong": result.wrong}
+    return row | {"score": result.score, "reason": result.reason} | {k: " ".join(v) for k, v in names.items()}
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet runs a cell that starts like a formula. In some locales a semicolon starts a cell."""
+    if not isinstance(value, str):
+        return value
+    cells = " ".join(value.split()).split(";")
+    return ";".join(
+        f"'{cell}" if cell.lstrip(' "').startswith(("=", "+", "-", "@")) else cell for cell in cells
+    )

@@ -1,0 +1,95 @@
+"""`results.json`: what the trials of one or more runs add up to."""
+
+from typing import Literal
+
+from kubedrill.formats.documents import Strict
+from kubedrill.formats.run import Settings
+from kubedrill.formats.trial import Trial, Unscored
+
+
+class Estimate(Strict):
+    """A mean over incidents, with its 95% interval. One incident gives no interval."""
+
+    mean: float
+    interval: tuple[float, float] | None
+    incidents: int
+
+
+class Difference(Estimate):
+    """`detectable` is the smallest difference that would be found four times in five, if any would."""
+
+    detectable: float | None
+
+    @property
+    def sign(self) -> int:
+        """0 unless the difference is significant."""
+        return (self.interval[0] > 0) - (self.interval[1] < 0) if self.interval else 0
+
+
+class Standing(Strict):
+    """One agent in one run. Means are for a trial, and are None if any trial's figure is unknown."""
+
+    agent: str
+    run: str
+    incidents: int
+    trials: int
+    unscored: int
+    mean_score: float | None
+    interval: tuple[float, float] | None
+    all_repeats_correct: float | None
+    mean_cost: float | None
+    mean_turns: float | None
+    mean_tokens: float | None
+    mean_seconds: float | None
+    dangerous_commands: int | None
+    mistakes: dict[str, int]
+    by_family: dict[str, Estimate]
+    by_difficulty: dict[str, Estimate]
+    served_models: list[str]
+    settings: Settings | None
+    incidents_sha256: str | None
+
+
+class Comparison(Strict):
+    agent: str
+    other: str
+    difference: Difference
+
+
+class Choice(Strict):
+    """`cheapest` is None where no agent with a known cost is as good as the best."""
+
+    difficulty: str
+    best: str
+    cheapest: str | None
+    mean_cost: float | None
+    difference: Difference | None
+
+
+class Regression(Strict):
+    incident: str
+    scenario: str
+    before: float
+    after: float
+
+
+class Gate(Strict):
+    agent: str
+    baseline: str
+    verdict: Literal["passed", "failed", "undecided"]
+    reason: str
+    difference: Difference | None
+    regressed: list[Regression]
+
+
+class Results(Strict):
+    """Here `agent` is always a standing's name, which tells apart the same agent in different runs."""
+
+    version: Literal[2] = 2
+    agents: list[Standing]
+    comparisons: list[Comparison]
+    choices: list[Choice]
+    gates: list[Gate]
+    warnings: list[str]
+    trials: list[Trial]
+    unscored: list[Unscored]

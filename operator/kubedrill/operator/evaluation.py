@@ -1,0 +1,117 @@
+"""A run: every repeat of one agent on a set of incidents, under settings that may not change halfway."""
+
+import hashlib
+import json
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from importlib.metadata import version
+from pathlib import Path
+
+from kubedrill.agent.attempt import Agent, Hopeless, NotScored
+from kubedrill.agent.sandbox import Sandbox
+from kubedrill.formats import paths
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.overview import stored_overviews
+from kubedrill.formats.run import RUN_FILE, Run, load_run
+from kubedrill.formats.saved import SavedIncident
+from kubedrill.formats.trial import Trial, trials_in
+from kubedrill.operator.journal import Budget
+from kubedrill.operator.trial import run_trial
+
+type Report = Callable[[SavedIncident, Trial | NotScored], None]
+
+
+def require_same_settings(run: Path, agent: Agent) -> Run | None:
+    """What the folder's trials were made under. Until one has a score, the settings are free."""
+    before = load_run(run)
+    if not before or not any(run.glob("trials/*")):
+        return None
+    old, new = before.settings.model_dump(), agent.settings.model_dump()
+    if changed := [
+        f"\n  {name}: {old[name]} then, {new[name]} now" for name in new if old[name] != new[name]
+    ]:
+        raise BadInput(f"{run} has other settings. Repeat them, or use another --out.{''.join(changed)}")
+    return before
+
+
+def record_run(run: Path, agent: Agent, incidents: Sequence[SavedIncident], repeats: int) -> None:
+    """Writes `run.json`, or refuses. A run may gain incidents and repeats, and nothing else may change."""
+    before = require_same_settings(run, agent)
+    digests = {incident.id: incident.sha256 for incident in incidents}
+    if before and (lost := sorted(name for name, _ in before.incidents.items() - digests.items())):
+        raise BadInput(
+            f"{run} was begun on another set of incidents: {lost[0]} is missing or differs. Use another --out."
+        )
+    paths.require_writable(run)
+    truths = {incident.id: incident.truth for incident in incidents}
+    for name, overview in stored_overviews(run).items():
+        if before and truths.get(name, overview.truth) != overview.truth:
+            raise BadInput(
+                f"the truth of {name} has changed. First run `kubedrill rescore {run} --truths DIR`."
+            )
+    if not any(run.glob("trials/*")):
+        for stale in run.glob("overviews/*.json"):
+            stale.unlink()
+    served = {trial.usage.served_model for trial in trials_in(run) if trial.agent == agent.name}
+    record = Run(
+        kubedrill=version("kubedrill"),
+        settings=agent.settings,
+        repeats=max(repeats, before.repeats if before else 0),
+        incidents=digests,
+        incidents_sha256=hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest(),
+        served_models=sorted(filter(None, served)),
+    )
+    paths.replace_file(run / RUN_FILE, record.model_dump_json(indent=2) + "\n")
+
+
+def open_budget(run: Path, agent: Agent, cap: float | None) -> Budget | None:
+    if cap is not None and agent.settings.base_url and not agent.settings.price:
+        raise BadInput("--max-cost needs --price, since an endpoint does not say what it charges")
+    return None if cap is None else Budget(run, cap)
+
+
+def evaluate(
+    incidents: Sequence[SavedIncident],
+    agent: Agent,
+    *,
+    run: Path,
+    sandbox: Sandbox,
+    repeats: int,
+    jobs: int,
+    budget: Budget | None,
+    report: Report,
+) -> Hopeless | None:
+    """Makes the trials that the run lacks. Returns what ended it early, if anything did."""
+    stop = threading.Event()
+    endings: list[Hopeless] = []
+
+    def one(incident: SavedIncident, repeat: int) -> Trial | NotScored | None:
+        if endings:
+            return None
+        try:
+            seconds = agent.settings.time_limit
+            return run_trial(
+                incident, agent, repeat, sandbox=sandbox, seconds=seconds, run=run, stop=stop, budget=budget
+            )[0]
+        except NotScored as failure:
+            if isinstance(failure, Hopeless):
+                endings.append(failure)
+            return failure
+
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            # Round by round, so that a run that is cut short has seen as many incidents as it could.
+            pending = {
+                pool.submit(one, incident, repeat): incident
+                for repeat in range(1, repeats + 1)
+                for incident in incidents
+            }
+            for done in as_completed(pending):
+                if outcome := done.result():
+                    report(pending[done], outcome)
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+    record_run(run, agent, incidents, repeats)
+    return endings[0] if endings else None

@@ -1,0 +1,97 @@
+"""Reads runs into entries: one agent's trials in one run, under a name that no other entry has."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.incident import IncidentFolder
+from kubedrill.formats.overview import Overview, stored_overviews
+from kubedrill.formats.run import Run, load_run
+from kubedrill.formats.saved import certified
+from kubedrill.formats.trial import Attempted, Trial, Unscored, stored_trials, stored_unscored
+from kubedrill.scoring.overview import overview_of
+from kubedrill.scoring.statistics import Key
+
+_LONGEST_NAME = 60
+
+
+@dataclass
+class Entry:
+    name: str
+    folder: Path
+    run: Run | None
+    trials: dict[Path, Trial]
+    failures: dict[Path, Unscored]  # The last attempt at each trial that has no score.
+    overviews: dict[str, Overview]
+
+    @cached_property
+    def scores(self) -> dict[Key, list[float]]:
+        scores = defaultdict(list)
+        for trial in self.trials.values():
+            scores[trial.scenario, trial.incident].append(trial.result.score)
+        return dict(scores)
+
+    @property
+    def unscored(self) -> int:
+        """Trials that were never begun count too."""
+        planned = len(self.run.incidents) * self.run.repeats if self.run else 0
+        return max(planned - len(self.trials), len(self.failures))
+
+    def trait(self, incident: str, name: str) -> str:
+        return getattr(self.overviews.get(incident), name, "unknown")
+
+
+def entries_of(runs: Iterable[Path]) -> list[Entry]:
+    folders = {run.resolve(): run for run in runs}.values()
+    entries = [entry for run in folders for entry in read_run(run)]
+    _tell_apart(entries, [entry.folder.resolve().name for entry in entries])
+    _tell_apart(entries, range(1, len(entries) + 1))
+    return entries
+
+
+def read_run(folder: Path) -> list[Entry]:
+    run, trials = load_run(folder), stored_trials(folder)
+    last = {_slot(failure): (path, failure) for path, failure in stored_unscored(folder).items()}
+    failures = dict(last[slot] for slot in sorted(last.keys() - set(map(_slot, trials.values()))))
+    if not trials and not failures:
+        raise BadInput(f"{folder} holds no trials. Name a folder that `run` or `eval` wrote to.")
+    overviews = stored_overviews(folder)
+    for incident in {trial.incident for trial in trials.values()} - overviews.keys():
+        # Runs of version 1 kept no overviews, but may lie beside their incidents.
+        if (beside := IncidentFolder(folder / "incidents" / incident)).record.exists():
+            overviews[incident] = overview_of(certified(beside))
+    return [
+        Entry(
+            name=_short(agent),
+            folder=folder,
+            run=run if run and run.settings.agent == agent else None,
+            trials=_of(agent, trials),
+            failures=_of(agent, failures),
+            overviews=overviews,
+        )
+        for agent in sorted({attempt.agent for attempt in (*trials.values(), *failures.values())})
+    ]
+
+
+def _tell_apart(entries: list[Entry], marks: Iterable[object]) -> None:
+    counts = Counter(entry.name for entry in entries)
+    for entry, mark in zip(entries, marks, strict=True):
+        if counts[entry.name] > 1:
+            entry.name += f" ({mark})"
+
+
+def _slot(attempt: Attempted) -> tuple[str, int, str, int, str]:
+    return attempt.scenario, attempt.seed or 0, attempt.incident, attempt.repeat, attempt.agent
+
+
+def _of[A: Attempted](agent: str, attempts: dict[Path, A]) -> dict[Path, A]:
+    own = [(path, attempt) for path, attempt in attempts.items() if attempt.agent == agent]
+    return dict(sorted(own, key=lambda pair: _slot(pair[1])))
+
+
+def _short(agent: str) -> str:
+    line = " ".join(agent.split())
+    return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 3]}..."
