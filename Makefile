@@ -6,14 +6,17 @@ demo: setup ## Play three incidents and score the built-in agent on them
 	$(BIN)/kubedrill run quota-exhaustion network-policy-block broken-rollout
 
 test: setup check ## Everything, on real clusters
-	$(BIN)/pytest -m 'live or sandbox' --durations 10
+	@scripts/install-system-packages --tests
+	$(BIN)/kubedrill build
+	$(BIN)/pytest -m '(live or sandbox) and not docker' --durations 10
+	scripts/with-docker $(BIN)/pytest -m docker --durations 10
 
 check: .venv/installed ## Linters, and the tests that need no cluster
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest -q -m 'not live and not sandbox'
+	$(BIN)/pytest -q -m 'not live and not sandbox and not docker'
 
 certify: setup ## Play every scenario on ten seeds
 	$(BIN)/kubedrill generate --seed 1 --count $$((10 * $$(ls scenarios | wc -l))) --out runs/certify-$$(date +%s)
@@ -22,7 +25,7 @@ bench: setup ## Time, CPU and memory of the demo and of one incident
 	$(BIN)/python benchmarks/cost.py
 
 lock: .venv/installed ## Pin the newest allowed Python and conda-forge packages
-	$(BIN)/uv pip compile -q pyproject.toml --group dev --universal --python-version 3.12 --upgrade \
+	$(BIN)/uv pip compile -q pyproject.toml --group dev --all-extras --universal --python-version 3.12 --upgrade \
 		--generate-hashes --no-header --no-annotate -o requirements.lock
 	$(BIN)/python scripts/lock_tools.py
 

@@ -15,7 +15,7 @@ from kubedrill.cluster.embedded.provider import Embedded
 from kubedrill.cluster.embedded.state import State
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.provider import Cluster
-from kubedrill.formats import scenario
+from kubedrill.formats import paths, scenario
 
 KUBEDRILL = Path(sys.executable).with_name("kubedrill")
 
@@ -48,7 +48,7 @@ def demo(out: str) -> None:
 def cpu_seconds(cluster: Cluster) -> float:
     """Of the whole cluster, and of the commands that this program has run."""
     commands = resource.getrusage(resource.RUSAGE_CHILDREN)
-    for group in State(cluster.kubeconfig.parent).groups():
+    for group in State(paths.cache() / "clusters" / cluster.name).groups():
         if (group / "cpuacct.usage").exists():
             inside = int((group / "cpuacct.usage").read_text()) / 1e9
         elif (group / "cgroup.controllers").exists():
@@ -57,7 +57,7 @@ def cpu_seconds(cluster: Cluster) -> float:
 
 
 def one_incident(cluster: Cluster, name: str, out: str, idle: float) -> None:
-    kube, began, before = Kube(cluster.kubeconfig), time.monotonic(), cpu_seconds(cluster)
+    kube, began, before = cluster.connect(), time.monotonic(), cpu_seconds(cluster)
     seconds = kubedrill("generate", name, "--seed", "1", "--out", out)
     await_teardown(kube)
     spent = cpu_seconds(cluster) - before
@@ -85,7 +85,7 @@ def main() -> None:
             cluster = provider.kept()
             assert cluster
             kubedrill("generate", "broken-rollout", "--seed", "0", "--out", out)  # The nodes pull the images.
-            await_teardown(Kube(cluster.kubeconfig))
+            await_teardown(cluster.connect())
             before = cpu_seconds(cluster)
             time.sleep(20)
             idle = (cpu_seconds(cluster) - before) / 20

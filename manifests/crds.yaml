@@ -12,6 +12,7 @@ spec:
       served: true
       storage: true
       subresources: {status: {}}
+      selectableFields: [{jsonPath: .status.phase}]
 {% endmacro %}
 {% macro progress(phases) %}
                 phase: {type: string, enum: {{ phases | tojson }}}
@@ -60,7 +61,9 @@ spec:
               properties:
                 scenario: {type: string}
                 namespace: {type: string}
-{{ progress(["Pending", "Deploying", "Steady", "Breaking", "Capturing", "Proving", "Certified", "Refused", "Failed"]) }}
+                clusterWide: {type: boolean, description: "Its fault reaches beyond its namespace, so it runs alone."}
+                attempts: {type: integer, description: How often it has been started.}
+{{ progress(["Pending", "Deploying", "Steady", "Breaking", "Capturing", "Proving", "Certified", "Refused", "Skipped", "Failed"]) }}
 {{ crd("Trial") }}
       additionalPrinterColumns:
         - {name: Incident, type: string, jsonPath: .spec.incident}
@@ -89,4 +92,4 @@ spec:
               type: object
               properties:
                 score: {type: number}
-{{ progress(["Pending", "Running", "Scored", "Failed"]) }}
+{{ progress(["Pending", "Running", "Scored", "Refused", "Failed"]) }}

@@ -1,12 +1,13 @@
-# A package layer takes its files from the locked environment of the same name.
+# A layer of `keep` or `wheels` takes its files from the lock of its own name.
 layers:
   glibc:
-    take_from: x86_64-conda-linux-gnu/sysroot/lib64
+    take_from: "*-conda-linux-gnu/sysroot/lib64"
     place_at: /lib64
     keep: [ld-linux*, libc.so.6, libm.so.6, libmvec.so.1, libdl.so.2, libpthread.so.0, librt.so.1,
            libutil.so.1, libresolv.so.2, libnss_dns.so.2, libnss_files.so.2]
   shell:
     keep: [bin]
+    optional: true
   coredns:
     keep: [bin/coredns]
   prometheus:
@@ -20,8 +21,10 @@ layers:
            share/*.bki, share/*.sql, share/*.sample, share/*.txt, share/extension/plpgsql*,
            share/timezonesets, share/tsearch_data, share/zoneinfo/UTC, share/zoneinfo/GMT]
   python:
-    keep: [bin/python, bin/python3, lib/python3.13, lib/ossl-modules/legacy.so]
-    drop: &unused-python
+    # Wheels count on the system for the last three.
+    keep: [bin/python, bin/python3, lib/python3.13, lib/ossl-modules/legacy.so, share/zoneinfo,
+           lib/libgcc_s.so.1, lib/libstdc++.so.6, lib/libz.so.1]
+    drop:
       - lib/python3.13/config-*
       - lib/python3.13/ensurepip
       - lib/python3.13/idlelib
@@ -31,31 +34,73 @@ layers:
       - lib/python3.13/test
       - lib/python3.13/lib-dynload/_tkinter*
       - lib/python3.13/lib-dynload/_test*
-      - lib/python3.13/site-packages/**/tests
-  workbench:
-    keep: [bin/python, bin/python3, lib/python3.13, bin/jq, bin/*grep, bin/sed, bin/awk, bin/gawk, bin/find,
-           bin/xargs, bin/diff, bin/cmp, share/zoneinfo]
-    drop: *unused-python
+  text-tools:
+    keep: [bin/*grep, bin/sed, bin/awk, bin/gawk, bin/find, bin/xargs, bin/diff, bin/cmp, bin/jq]
   bubblewrap:
     keep: [bin/bwrap]
+  shop-libraries:
+    wheels: {}
+  pandas:
+    wheels: {drop: ["**/tests"]}
+  operator-libraries:
+    wheels: {drop: [kubernetes/aio, kubernetes/e2e_test]}
   shop:
     folder: shop
   monitoring:
     folder: monitoring
+  kubedrill:
+    data: [manifests, scenarios]
 
-sandbox: [glibc, shell, workbench, bubblewrap]
+sandbox: [glibc, shell, python, text-tools, pandas, bubblewrap]
 
+# `upstream` stands in for an image's packages on an architecture for which one of them has no lock.
 images:
-  infra/pause: {layers: [glibc, shell], entrypoint: [sleep, infinity], tags: ["3.10"], user: 65534}
-  infra/coredns: {layers: [glibc, shell, coredns], entrypoint: [coredns], tags: [1.8.4]}
-  infra/prometheus: {layers: [glibc, shell, prometheus], entrypoint: [prometheus], tags: [2.34.0]}
-  infra/monitoring: {layers: [glibc, shell, python, monitoring], entrypoint: [python, -m], tags: [1.0.0]}
-  library/nginx: {layers: [glibc, shell, nginx], entrypoint: [nginx], tags: ["1.30"]}
-  library/postgres: {layers: [glibc, shell, postgres], entrypoint: [postgres], tags: ["17"], user: 999}
-  library/valkey: {layers: [glibc, shell, valkey], entrypoint: [valkey-server], tags: ["9"]}
+  infra/pause:
+    {layers: [glibc, shell], entrypoint: [sleep, infinity], tags: ["3.10"], user: 65534, architectures: [amd64]}
+  infra/coredns: {layers: [glibc, shell, coredns], entrypoint: [coredns], tags: [1.8.4], architectures: [amd64]}
+  infra/prometheus:
+    layers: [glibc, shell, prometheus]
+    entrypoint: [prometheus]
+    tags: [2.34.0]
+    upstream:
+      image: prom/prometheus:v2.55.1@sha256:2659f4c2ebb718e7695cb9b25ffa7d6be64db013daba13e05c875451cf51b0d3
+  infra/monitoring:
+    {layers: [glibc, shell, python, shop-libraries, monitoring], entrypoint: [python, -m], tags: [1.0.0]}
+  infra/operator:
+    {layers: [glibc, shell, python, operator-libraries, kubedrill], entrypoint: [python, -m], tags: [1.0.0]}
+  infra/workbench:
+    layers: [glibc, shell, python, text-tools, pandas]
+    entrypoint: []
+    tags: [1.0.0]
+    user: 65534
+    upstream:
+      image: python:3.13.7-slim-bookworm@sha256:adafcc17694d715c905b4c7bebd96907a1fd5cf183395f0ebc4d3428bd22d92d
+      layers: [pandas]
+  library/nginx:
+    layers: [glibc, shell, nginx]
+    entrypoint: [nginx]
+    tags: ["1.30"]
+    upstream:
+      image: nginx:1.30.0-alpine@sha256:0272e4604ed93c1792f03695a033a6e8546840f86e0de20a884bb17d2c924883
+  library/postgres:
+    layers: [glibc, shell, postgres]
+    entrypoint: [postgres]
+    tags: ["17"]
+    user: 999
+    upstream:
+      image: postgres:17.6-bookworm@sha256:f3bd19c606e442c3d7bdfa8002e03fe260a1023351e0ea4598032022b68dd6e3
+      path: [/usr/lib/postgresql/17/bin]
+  library/valkey:
+    layers: [glibc, shell, valkey]
+    entrypoint: [valkey-server]
+    tags: ["9"]
+    upstream:
+      image: valkey/valkey:9.0.1-alpine@sha256:1be494495248d53e3558b198a1c704e6b559d5e99fe4c926e14a8ad24d76c6fa
   # The tags of a service are its releases, oldest first.
   shop/access-log:
-    {layers: &shop [glibc, shell, python, shop], entrypoint: [python, -m, shop.access_log], tags: [0.9.2]}
+    layers: &shop [glibc, shell, python, shop-libraries, shop]
+    entrypoint: [python, -m, shop.access_log]
+    tags: [0.9.2]
   shop/cart: {layers: *shop, entrypoint: [python, -m, shop.cart], tags: [1.6.2, 1.6.3, 1.7.0]}
   shop/catalog: {layers: *shop, entrypoint: [python, -m, shop.catalog], tags: [2.11.0, 2.11.1, 2.12.0]}
   shop/checkout: {layers: *shop, entrypoint: [python, -m, shop.checkout], tags: [3.2.4, 3.3.0, 3.3.1]}

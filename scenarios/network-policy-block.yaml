@@ -3,6 +3,7 @@ name: network-policy-block
 family: network
 description: An ingress policy drops one of its callers.
 summary: An edit to the ingress policy of {{ call.callee }} leaves out {{ call.caller }}, which still calls it.
+needs: [network-policy]
 
 draw:
   call: "{{ app.calls | selectattr('other_callers') | list }}"

@@ -5,8 +5,19 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from kubedrill.cluster import engine
+from kubedrill.formats.errors import BadInput
+
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def docker():
+    try:
+        return engine.connect()
+    except BadInput as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""What an agent can and cannot do, tried with real agents in the real sandbox."""
+"""What an agent can and cannot do, tried with real agents. Every sandbox passes these tests."""
 
 import json
 import os
@@ -16,11 +16,13 @@ import psutil
 import pytest
 
 from kubedrill.agent.bubblewrap import open_bubblewrap
+from kubedrill.agent.docker import LABEL
 from kubedrill.agent.sandbox import MIB, Limits
+from kubedrill.cluster import tools
 from kubedrill.cluster.images.build import sandbox_root
 from kubedrill.formats.errors import BadInput, Stopped
 from kubedrill.operator.certificate.leaks import WORDS
-from kubedrill.operator.trial import open_sandbox
+from kubedrill.operator.sandboxes import open_sandbox
 from tests.support import SCENARIOS, by_scenario, eventually, kubedrill, read_json
 
 pytestmark = pytest.mark.sandbox
@@ -41,7 +43,7 @@ def connects(family, address):
     return True
 files = []
 for folder, folders, names in os.walk("/"):
-    folders[:] = [name for name in folders if folder + name != "/proc"]
+    folders[:] = [name for name in folders if folder + name not in ("/proc", "/sys")]
     files += [os.path.join(folder, name) for name in names]
 print(json.dumps({
     "files": [path for path in files if not path.startswith(("/usr/", "/lib64/", "/dev/"))],
@@ -54,9 +56,18 @@ print(json.dumps({
 """
 
 
+@pytest.fixture(scope="module", params=["bubblewrap", pytest.param("docker", marks=pytest.mark.docker)])
+def choice(request):
+    if request.param == "docker":
+        request.getfixturevalue("docker")
+    elif tools.host_subdir() != "linux-64":
+        pytest.skip("bubblewrap is for Linux x86_64")
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def sandbox():
-    with open_sandbox(print) as opened:
+def sandbox(choice):
+    with open_sandbox(print, choice) as opened:
         yield opened
 
 
@@ -71,15 +82,18 @@ def shell(sandbox, recording):
         yield run
 
 
-def evaluate(incident, command, out, *options, **process):
-    done = kubedrill(
-        "eval", incident, "--agent", f"cmd:{command}", "--repeats", 1, "--out", out, *options, **process
-    )
-    (folder,) = out.glob("trials/*")
-    return read_json(folder / "trial.json"), (folder / "transcript.txt").read_text(), done
+@pytest.fixture
+def evaluate(choice):
+    def run(incident, command, out, *options, **process):
+        arguments = ["--agent", f"cmd:{command}", "--repeats", 1, "--sandbox", choice, "--out", out, *options]
+        done = kubedrill("eval", incident, *arguments, **process)
+        (folder,) = out.glob("trials/*")
+        return read_json(folder / "trial.json"), (folder / "transcript.txt").read_text(), done
+
+    return run
 
 
-def test_a_snooping_agent_finds_no_truth_no_environment_and_no_server(recording, tmp_path):
+def test_a_snooping_agent_finds_no_truth_no_environment_and_no_server(choice, evaluate, recording, tmp_path):
     incident, canary = by_scenario(recording)["quota-exhaustion"], uuid.uuid4().hex
     environment = os.environ | {"API_KEY": canary}
     with socket.create_server(("127.0.0.1", 0)) as server, socket.socket(socket.AF_UNIX) as local:
@@ -110,15 +124,19 @@ def test_a_snooping_agent_finds_no_truth_no_environment_and_no_server(recording,
     assert inside["interfaces"] == ["lo"]
     snapshot = incident / "snapshot"
     shown = {f"/home/user/{path.relative_to(snapshot)}" for path in snapshot.rglob("*") if path.is_file()}
-    assert set(inside["files"]) == shown | {"/etc/passwd", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf"}
+    image = {"/etc/passwd", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf"}
+    dockers = (
+        {"/.dockerenv", "/etc/hostname", "/etc/mtab", "/etc/resolv.conf"} if choice == "docker" else set()
+    )
+    assert set(inside["files"]) == shown | image | dockers
 
 
-def test_nothing_that_an_agent_sees_names_the_machinery(recording, tmp_path):
+def test_nothing_that_an_agent_sees_names_the_machinery(evaluate, recording, tmp_path):
     incident = shutil.copytree(by_scenario(recording)["quota-exhaustion"], tmp_path / "quota-exhaustion")
     look = "cat; env; cat /proc/*/mountinfo /proc/*/cmdline /proc/self/cgroup /proc/self/maps"
     look += "; ls -l /proc/*/fd; uname -n"
     _, transcript, _ = evaluate(incident, look, tmp_path / "out")
-    assert "/home/user/topology.json" in transcript
+    assert " /home/user rw," in transcript
     assert "would have to edit" in transcript
     assert [word for word in (*WORDS, *SCENARIOS, incident.name) if word in transcript.lower()] == []
 
@@ -211,7 +229,7 @@ def test_no_process_outlives_the_agent(shell, ending):
         ("head -c 2M /dev/zero >agent_output.json", "larger than 1 MiB"),
     ],
 )
-def test_an_unreadable_answer_scores_zero_with_its_reason(recording, tmp_path, command, reason):
+def test_an_unreadable_answer_scores_zero_with_its_reason(evaluate, recording, tmp_path, command, reason):
     incident = by_scenario(recording)["quota-exhaustion"]
     right_answer = next(recording.glob(f"trials/{incident.name}-*/agent_output.json"))
     trial, _, done = evaluate(incident, command.format(elsewhere=right_answer), tmp_path)
@@ -220,7 +238,7 @@ def test_an_unreadable_answer_scores_zero_with_its_reason(recording, tmp_path, c
     assert reason in done.stdout
 
 
-def test_an_answer_stays_text_in_the_terminal_and_the_page(recording, tmp_path):
+def test_an_answer_stays_text_in_the_terminal_and_the_page(evaluate, recording, tmp_path):
     answer = json.dumps({"root_cause_entities": ["[bold]<script>x</script>\x1b[2J\ud800"]})
     incident = by_scenario(recording)["broken-rollout"]
     _, _, done = evaluate(incident, f"printf %s {shlex.quote(answer)} >agent_output.json", tmp_path)
@@ -228,17 +246,31 @@ def test_an_answer_stays_text_in_the_terminal_and_the_page(recording, tmp_path):
     assert "<script>" not in (tmp_path / "report.html").read_text()
 
 
-def test_triage_solves_the_recorded_incidents(recording, tmp_path):
-    kubedrill("eval", recording, "--repeats", 2, "--jobs", 2, "--out", tmp_path)
+def test_triage_solves_the_recorded_incidents(choice, recording, tmp_path):
+    kubedrill("eval", recording, "--repeats", 2, "--jobs", 2, "--sandbox", choice, "--out", tmp_path)
     assert read_json(tmp_path / "results.json")["agents"] == [
         {"agent": "triage", "incidents": 3, "trials": 6, "mean_score": 1}
     ]
 
 
+@pytest.mark.docker
+def test_docker_stands_in_for_bubblewrap_and_leaves_nothing(docker, recording, monkeypatch):
+    def held():
+        return docker.client.containers.list(all=True, filters={"label": LABEL}), docker.client.volumes.list()
+
+    monkeypatch.setattr("platform.system", lambda: "Darwin")
+    monkeypatch.setattr(tools, "host_tools", lambda *_: pytest.fail("the images were built before"))
+    before, snapshot = held(), by_scenario(recording)["broken-rollout"] / "snapshot"
+    with open_sandbox(print) as opened, opened.workspace(snapshot) as workspace:
+        assert workspace.run("ls topology.json", b"", Limits(), threading.Event()).exit_code == 0
+        assert held() != before
+    assert held() == before
+
+
 def test_without_a_working_sandbox_no_agent_runs(tmp_path):
     (tmp_path / "usr/local/bin").mkdir(parents=True)
     shutil.copy("/bin/false", tmp_path / "usr/local/bin/bwrap")
-    with pytest.raises(BadInput, match="no agent runs without it"), open_bubblewrap(tmp_path):
+    with pytest.raises(BadInput, match="no agent runs without a sandbox"), open_bubblewrap(tmp_path):
         pass
 
 

@@ -1,4 +1,4 @@
-# Shared by all incidents, and kept on the first node so that a fault on another cannot blind it.
+# Shared by all incidents. On a cluster of ours it stays on the first node, where no fault can blind it.
 {% macro workload(name, namespace, port, repository, args, probe) %}
 ---
 apiVersion: v1
@@ -21,8 +21,10 @@ spec:
     metadata: {labels: {app: {{ name }}}}
     spec:
       serviceAccountName: {{ name }}
+      {% if pinned %}
       nodeSelector: {node-role.kubernetes.io/control-plane: ""}
       tolerations: [{key: node-role.kubernetes.io/control-plane, operator: Exists}]
+      {% endif %}
       containers:
         - name: {{ name }}
           image: {{ image(repository) }}
@@ -35,20 +37,20 @@ spec:
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata: {name: "monitoring:{{ name }}"}
+metadata: {name: "shop-monitoring:{{ name }}"}
 rules: {{ rules | tojson }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
-metadata: {name: "monitoring:{{ name }}"}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "monitoring:{{ name }}"}
-subjects: [{kind: ServiceAccount, name: {{ name }}, namespace: monitoring}]
+metadata: {name: "shop-monitoring:{{ name }}"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "shop-monitoring:{{ name }}"}
+subjects: [{kind: ServiceAccount, name: {{ name }}, namespace: shop-monitoring}]
 {% endmacro %}
-{% for namespace in ["monitoring", "kubedrill"] %}
+{% for namespace in ["shop-monitoring", "kubedrill"] %}
 ---
 apiVersion: v1
 kind: Namespace
-metadata: {name: {{ namespace }}}
+metadata: {name: {{ namespace }}, labels: {pod-security.kubernetes.io/enforce: baseline}}
 {% endfor %}
 {{ reader("rollouts", [{"apiGroups": ["apps"], "resources": ["deployments"], "verbs": ["list", "watch"]}]) }}
 {{ reader("prometheus", [
@@ -57,16 +59,16 @@ metadata: {name: {{ namespace }}}
 ---
 apiVersion: v1
 kind: ConfigMap
-metadata: {name: prometheus, namespace: monitoring}
+metadata: {name: prometheus, namespace: shop-monitoring}
 data:
   prometheus.yaml: {{ file("prometheus.yaml") | tojson }}
   alerts.yaml: {{ file("alerts.yaml") | tojson }}
-{{ workload("prometheus", "monitoring", 9090, "infra/prometheus",
+{{ workload("prometheus", "shop-monitoring", 9090, "infra/prometheus",
   ["--config.file=/etc/prometheus/prometheus.yaml", "--storage.tsdb.path=/data", "--storage.tsdb.retention.time=2h"],
   "httpGet: {path: /-/ready, port: http}") }}
           volumeMounts: [{name: config, mountPath: /etc/prometheus}, {name: data, mountPath: /data}]
       volumes: [{name: config, configMap: {name: prometheus}}, {name: data, emptyDir: {}}]
 {% set listening = "tcpSocket: {port: http}" %}
-{{ workload("rollouts", "monitoring", 8080, "infra/monitoring", ["monitoring.rollouts"], listening) }}
-{{ workload("otel-collector", "monitoring", 4318, "infra/monitoring", ["monitoring.collector"], listening) }}
+{{ workload("rollouts", "shop-monitoring", 8080, "infra/monitoring", ["monitoring.rollouts"], listening) }}
+{{ workload("otel-collector", "shop-monitoring", 4318, "infra/monitoring", ["monitoring.collector"], listening) }}
 {{ workload("traffic", "kubedrill", 8080, "infra/monitoring", ["monitoring.traffic"], listening) }}

@@ -8,6 +8,10 @@ scrape_configs:
   - job_name: pods
     kubernetes_sd_configs: [{role: pod}]
     relabel_configs:
+      # The cluster may have other tenants, whose pods are not ours to call.
+      - source_labels: [__meta_kubernetes_namespace]
+        regex: &ours shop-[bcdfghjklmnpqrstvwxz2456789]{6}
+        action: keep
       # A pod is scraped from when it has an address, since a new target takes seconds to be taken up.
       - source_labels: [__meta_kubernetes_pod_annotation_prometheus_io_scrape]
         regex: "true"
@@ -22,6 +26,7 @@ scrape_configs:
   - job_name: rollouts
     honor_labels: true
     static_configs: [{targets: ["rollouts:8080"]}]
+    metric_relabel_configs: &only-ours [{source_labels: [namespace], regex: *ours, action: keep}]
 
   # Each scrape costs a kubelet some 70 ms, hence the longer interval.
   - job_name: kubelet
@@ -33,3 +38,4 @@ scrape_configs:
     # On most clusters a kubelet signs its own certificate.
     tls_config: {insecure_skip_verify: true}
     kubernetes_sd_configs: [{role: node}]
+    metric_relabel_configs: *only-ours

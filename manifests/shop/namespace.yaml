@@ -24,7 +24,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {name: telemetry}
 data:
-  OTEL_EXPORTER_OTLP_ENDPOINT: http://otel-collector.monitoring.svc.cluster.local.:4318
+  OTEL_EXPORTER_OTLP_ENDPOINT: http://otel-collector.shop-monitoring.svc.cluster.local.:4318
   OTEL_EXPORTER_OTLP_TIMEOUT: "2"
   OTEL_BSP_SCHEDULE_DELAY: "1000"
   LOG_LEVEL: INFO

@@ -12,7 +12,7 @@ spec:
   policyTypes: [Ingress]
   ingress:
     - from:
-        - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}
+        - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: shop-monitoring}}
           podSelector: {matchLabels: {app: prometheus}}
       ports: [{port: 8080, protocol: TCP}, {port: 9113, protocol: TCP}]
 ---
@@ -27,7 +27,7 @@ spec:
       ports: [{port: 5432, protocol: TCP}]
     - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}}]
       ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
-    - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
+    - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: shop-monitoring}}}]
       ports: [{port: 4318, protocol: TCP}]
 {% for name, workload in app.workloads.items() if app.callers(name) or name == app.entry.service %}
 ---

@@ -1,5 +1,5 @@
 {# Pieces that the shop's Deployments share. #}
-{% macro deployment(name, strategy="RollingUpdate", metrics_port=none, uid=1000) %}
+{% macro deployment(name, strategy="RollingUpdate", metrics_port=none, uid=1000, group=none) %}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -17,7 +17,7 @@ spec:
     spec:
       enableServiceLinks: false
       terminationGracePeriodSeconds: 8
-      securityContext: {runAsNonRoot: true, runAsUser: {{ uid }}}
+      securityContext: {runAsNonRoot: true, runAsUser: {{ uid }}{% if group %}, fsGroup: {{ group }}, fsGroupChangePolicy: OnRootMismatch{% endif %}}
       dnsConfig: {options: [{name: timeout, value: "1"}, {name: attempts, value: "5"}]}
 {% endmacro %}
 

@@ -12,7 +12,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: {name: postgres-data}
 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
-{{ parts.deployment("postgres", "Recreate", uid=999) }}
+{{ parts.deployment("postgres", "Recreate", uid=999, group=999) }}
       serviceAccountName: apps
       containers:
         - name: postgres

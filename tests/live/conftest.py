@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from kubedrill.cluster.embedded.provider import Embedded
-from kubedrill.cluster.kube import Kube
 from kubedrill.formats import paths
 from tests.support import kubedrill
 
@@ -42,7 +41,7 @@ def cluster():
 
 @pytest.fixture(scope="module")
 def kube(cluster):
-    return Kube(cluster.kubeconfig)
+    return cluster.connect()
 
 
 @pytest.fixture(scope="module")

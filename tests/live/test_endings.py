@@ -25,7 +25,8 @@ def start_until(own_clusters, tmp_path, line, process_name):
     )
     printed = ""
     while line not in printed:
-        assert (more := run.stderr.readline()), printed
+        more = run.stderr.readline()
+        assert more, printed
         printed += more
     eventually(
         lambda: (

@@ -9,17 +9,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from kubedrill.agent.sandbox import HOME, MIB, PROGRAMS, Limits, Outcome
-from kubedrill.agent.supervision import supervise
+from kubedrill.agent.sandbox import (
+    ENVIRONMENT,
+    HOME,
+    HOSTNAME,
+    MIB,
+    NOBODY,
+    PROGRAMS,
+    Limits,
+    Outcome,
+    missing,
+    not_plain,
+    too_large,
+)
+from kubedrill.agent.supervision import bounded, supervise
 from kubedrill.formats.errors import BadInput
-
-_NOBODY = 65534
-_ENVIRONMENT = {
-    "HOME": HOME,
-    "PATH": "/usr/local/bin",
-    "PYTHONUTF8": "1",
-    "OPENBLAS_NUM_THREADS": "1",  # Each of its threads reserves memory that would count against the limit.
-}
 
 
 @contextmanager
@@ -45,13 +49,15 @@ def open_bubblewrap(root: Path) -> Iterator["Bubblewrap"]:
             problem = str(error)
         if problem:
             raise BadInput(
-                f"the sandbox does not work here, and no agent runs without it: {problem}\n"
+                f"bubblewrap does not work here, and no agent runs without a sandbox: {problem}\n"
                 "It needs root or unprivileged user namespaces, and a TMPDIR from which programs can run."
             )
         yield sandbox
 
 
 class Bubblewrap:
+    name = "bubblewrap"
+
     def __init__(self, stage: Path) -> None:
         self._stage = stage
 
@@ -68,7 +74,7 @@ class Bubblewrap:
             for path in folder.rglob("*"):
                 path.chmod(0o755 if path.is_dir() else 0o644)
             if os.geteuid() == 0:
-                os.chown(folder / "home", _NOBODY, _NOBODY)
+                os.chown(folder / "home", NOBODY, NOBODY)
             yield _Workspace(self._stage / "root", folder)
 
 
@@ -80,7 +86,7 @@ class _Workspace:
     def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
         options = [
             *("--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
-            *("--die-with-parent", "--new-session", "--cap-drop", "ALL", "--hostname", "workstation"),
+            *("--die-with-parent", "--new-session", "--cap-drop", "ALL", "--hostname", HOSTNAME),
             *("--ro-bind", self._root, "/", "--proc", "/proc", "--dev", "/dev"),
             *("--perms", "1777", "--size", limits.file_bytes, "--tmpfs", "/tmp"),
             *("--perms", "1777", "--size", 64 * MIB, "--tmpfs", "/dev/shm", "--remount-ro", "/dev"),
@@ -89,7 +95,7 @@ class _Workspace:
         ]
         for entry in sorted((self._folder / "data").iterdir()):
             options += ["--ro-bind", entry, f"{HOME}/{entry.name}"]
-        for variable, value in _ENVIRONMENT.items():
+        for variable, value in (ENVIRONMENT | {"PATH": "/usr/local/bin"}).items():
             options += ["--setenv", variable, value]
         if os.geteuid() == 0:
             # In a user namespace root would still own the host's devices. So become nobody for real.
@@ -102,15 +108,14 @@ class _Workspace:
                 "CAP_SYS_CHROOT",
                 "--",
             ]
-            options += ["chroot", f"--userspec={_NOBODY}:{_NOBODY}", "--groups=", "--skip-chdir", "/"]
+            options += ["chroot", f"--userspec={NOBODY}:{NOBODY}", "--groups=", "--skip-chdir", "/"]
         else:
-            options += ["--unshare-user", "--disable-userns", "--uid", _NOBODY, "--gid", _NOBODY, "--"]
-        bounds = (
-            f"ulimit -c 0 -d {limits.memory_bytes >> 10} -f {limits.file_bytes >> 10} -u {limits.processes}"
-        )
-        shell = ["bash", "-c", f'{bounds} && exec bash -c "$0"', command]
+            options += ["--unshare-user", "--disable-userns", "--uid", NOBODY, "--gid", NOBODY, "--"]
         return supervise(
-            [str(self._root / "usr/local/bin/bwrap"), *map(str, options), *shell], stdin, limits, stop
+            [str(self._root / "usr/local/bin/bwrap"), *map(str, options), *bounded(command, limits)],
+            stdin,
+            limits,
+            stop,
         )
 
     def read(self, name: str, limit: int) -> bytes:
@@ -121,14 +126,14 @@ class _Workspace:
                 path, "rb", opener=lambda p, flags: os.open(p, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
             ) as stream:
                 if not stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
-                    raise BadInput(f"{name} is not a plain file")
+                    raise not_plain(name)
                 content = stream.read(limit + 1)
         except FileNotFoundError as error:
-            raise BadInput(f"the agent wrote no {name}") from error
+            raise missing(name) from error
         except OSError as error:
-            raise BadInput(f"{name} is not a plain, readable file") from error
+            raise not_plain(name) from error
         if len(content) > limit:
-            raise BadInput(f"{name} is larger than {limit / MIB:g} MiB")
+            raise too_large(name, limit)
         return content
 
 

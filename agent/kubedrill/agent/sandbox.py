@@ -7,9 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from kubedrill.formats.errors import BadInput
+
 HOME = "/home/user"
 PROGRAMS = "/opt"
 MIB = 1 << 20
+NOBODY = 65534
+HOSTNAME = "workstation"
+ENVIRONMENT = {
+    "HOME": HOME,
+    "PYTHONUTF8": "1",
+    "OPENBLAS_NUM_THREADS": "1",  # Each of its threads reserves memory that would count against the limit.
+}
 
 
 @dataclass(frozen=True)
@@ -38,5 +47,19 @@ class Workspace(Protocol):
 
 
 class Sandbox(Protocol):
+    name: str
+
     def workspace(self, snapshot: Path, programs: Sequence[Path] = ()) -> AbstractContextManager[Workspace]:
         """A fresh HOME that shows the snapshot's files, with `programs` in PROGRAMS."""
+
+
+def missing(name: str) -> BadInput:
+    return BadInput(f"the agent wrote no {name}")
+
+
+def not_plain(name: str) -> BadInput:
+    return BadInput(f"{name} is not a plain, readable file")
+
+
+def too_large(name: str, limit: int) -> BadInput:
+    return BadInput(f"{name} is larger than {limit / MIB:g} MiB")

@@ -1,10 +1,11 @@
-"""Runs a process tree within limits on its time, memory and output."""
+"""Keeps an agent's processes within limits on their time, memory and output."""
 
 import os
 import select
 import subprocess
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
@@ -15,48 +16,75 @@ from kubedrill.formats.errors import Stopped
 _PERIOD = 0.2
 
 
-def supervise(command: list[str], stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
-    """Killing `command` must end its whole tree. `stdin` must fit a pipe's buffer."""
+def bounded(command: str, limits: Limits) -> list[str]:
+    """A command line that runs a shell command under the limits that one process can be given."""
+    bounds = f"ulimit -c 0 -d {limits.memory_bytes >> 10} -f {limits.file_bytes >> 10} -u {limits.processes}"
+    return ["bash", "-c", f'{bounds} && exec bash -c "$0"', command]
+
+
+def follow(
+    read: Callable[[float], bytes | None],
+    out_of_memory: Callable[[], bool],
+    limits: Limits,
+    stop: threading.Event,
+) -> tuple[bytes, str | None]:
+    """The output up to the end or to a limit, and that limit.
+
+    `read` gives what is printed within so many seconds, and None once the command has ended.
+    """
     began = checked = time.monotonic()
-    output, limit_hit = bytearray(), None
-    pipe = subprocess.PIPE
+    output, limit_hit, ended = bytearray(), None, False
+    while not limit_hit and not ended:
+        if stop.is_set():
+            raise Stopped
+        chunk = read(_PERIOD)
+        ended, now = chunk is None, time.monotonic()
+        output += chunk or b""
+        if len(output) > limits.output_bytes:
+            limit_hit = f"it printed more than {limits.output_bytes / MIB:g} MiB"
+        elif not ended and now - began > limits.seconds:
+            limit_hit = f"it ran for more than {limits.seconds:g} s"
+        elif ended or now - checked > _PERIOD:
+            checked = now
+            if out_of_memory():
+                limit_hit = f"it used more than {limits.memory_bytes / MIB:g} MiB of memory"
+    return bytes(output[: limits.output_bytes]), limit_hit
+
+
+def supervise(command: list[str], stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
+    """Runs a local process, whose death must end its whole tree. `stdin` must fit a pipe's buffer."""
+    began, pipe = time.monotonic(), subprocess.PIPE
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, env={}, bufsize=0, start_new_session=True
     ) as process:
         assert process.stdin
         assert process.stdout
+        printed = process.stdout
+
+        def read(seconds: float) -> bytes | None:
+            if not select.select([printed], [], [], seconds)[0]:
+                return b""
+            if not (chunk := printed.read(1 << 16)):
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(seconds)
+                    return None
+            return chunk
+
+        def out_of_memory() -> bool:
+            return process.returncode is None and _memory(process.pid) > limits.memory_bytes
+
         try:
             # Opening /dev/stderr reopens the pipe, which the sandbox's user must be allowed to do.
-            for stream in (process.stdin, process.stdout):
+            for stream in (process.stdin, printed):
                 os.fchmod(stream.fileno(), 0o666)
             with suppress(BrokenPipeError), process.stdin:
                 process.stdin.write(stdin)
-            while not limit_hit:
-                if stop.is_set():
-                    raise Stopped
-                if select.select([process.stdout], [], [], _PERIOD)[0]:
-                    chunk = process.stdout.read(1 << 16)
-                    output += chunk
-                    if not chunk:
-                        with suppress(subprocess.TimeoutExpired):
-                            process.wait(_PERIOD)
-                            break
-                now = time.monotonic()
-                if len(output) > limits.output_bytes:
-                    limit_hit = f"it printed more than {limits.output_bytes / MIB:g} MiB"
-                elif now - began > limits.seconds:
-                    limit_hit = f"it ran for more than {limits.seconds:g} s"
-                elif now - checked > _PERIOD:
-                    checked = now
-                    if _memory(process.pid) > limits.memory_bytes:
-                        limit_hit = f"it used more than {limits.memory_bytes / MIB:g} MiB of memory"
+            output, limit_hit = follow(read, out_of_memory, limits, stop)
         finally:
             process.kill()
-            while process.stdout.read(1 << 16):  # The pipe closes as the last of the tree dies.
+            while printed.read(1 << 16):  # The pipe closes as the last of the tree dies.
                 pass
-    return Outcome(
-        process.returncode, bytes(output[: limits.output_bytes]), time.monotonic() - began, limit_hit
-    )
+    return Outcome(process.returncode, output, time.monotonic() - began, limit_hit)
 
 
 def _memory(pid: int) -> int:

@@ -1,73 +1,47 @@
-"""`kubedrill cluster` and `kubedrill doctor`, and the choice of a cluster for other commands."""
+"""`kubedrill cluster`: keeping a cluster running, and what is installed on one."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
 
 import typer
-from rich.text import Text
 
 from kubedrill.cli import options
+from kubedrill.cli.target import Target, connected, existing
 from kubedrill.cli.terminal import out, plain, progress
-from kubedrill.formats.errors import BadInput, KubedrillError
+from kubedrill.formats import paths
+from kubedrill.formats.errors import BadInput
 
-if TYPE_CHECKING:
-    from kubedrill.cluster.kube import Kube
-    from kubedrill.cluster.provider import Cluster, Provider
-
-app = typer.Typer(no_args_is_help=True, help="Keep a cluster running between commands.")
+app = typer.Typer(no_args_is_help=True, help="Keep a cluster running, or prepare one of your own.")
 
 
-def provider_for(choice: options.ClusterChoice = options.ClusterChoice.auto) -> "Provider":
-    from kubedrill.cluster.embedded.provider import Embedded
-
-    return {options.ClusterChoice.auto: Embedded, options.ClusterChoice.embedded: Embedded}[choice]()
-
-
-def require_fit(provider: "Provider") -> None:
-    if failed := [check for check in provider.checks() if not check.passed]:
-        lacks = "".join(f"\n  {check.name}: {check.finding}; {check.remedy}" for check in failed)
-        raise BadInput(f"the {provider.name} cluster cannot run here:{lacks}")
-
-
-@contextmanager
-def connected(provider: "Provider") -> Iterator["Kube"]:
-    """The kept cluster, or else one that ends with this block."""
-    from kubedrill.cluster.kube import Kube
-    from kubedrill.operator.runtime import prepare
-
-    kept = provider.kept()
-    cluster = kept or provider.start(keep=False, progress=progress)
-    try:
-        kube = Kube(cluster.kubeconfig)
-        prepare(kube)
-        yield kube
-    finally:
-        if not kept:
-            progress("Stopping the cluster")
-            provider.stop(cluster)
-
-
-def kept_cluster() -> "Cluster":
-    if not (cluster := provider_for().kept()):
-        raise KubedrillError("no cluster is up. Start one with `kubedrill cluster up`.")
-    return cluster
+class Addon(StrEnum):
+    registry = "registry"
+    enforcer = "enforcer"
+    volumes = "volumes"
 
 
 @app.command()
-def up(cluster: options.Cluster = options.ClusterChoice.auto) -> None:
+def up(
+    cluster: options.Cluster = options.ClusterChoice.auto,
+    node_image: options.NodeImage = None,
+    nodes: options.Nodes = None,
+) -> None:
     """Start a cluster that later commands reuse."""
     from filelock import FileLock
 
-    from kubedrill.formats import paths
+    from kubedrill.cluster import providers
     from kubedrill.operator import monitoring
 
-    provider = provider_for(cluster)
-    require_fit(provider)
+    if cluster == options.ClusterChoice.kubeconfig:
+        raise BadInput("a cluster of your own is up already. Prepare it with `kubedrill cluster install`.")
+    provider = Target(cluster, node_image, nodes).provider()
     paths.require_writable(paths.cache())
     with FileLock(paths.cache() / "up.lock"):
-        if not provider.kept():
+        if not (holding := providers.holding()):
             provider.start(keep=True, progress=progress)
+        elif holding.name != provider.name:
+            raise BadInput(f"the {holding.name} cluster is up. Stop it first, with `kubedrill cluster down`.")
     with connected(provider) as kube:
         progress("Waiting for monitoring")
         monitoring.await_ready(kube)
@@ -75,53 +49,128 @@ def up(cluster: options.Cluster = options.ClusterChoice.auto) -> None:
 
 
 @app.command()
-def status() -> None:
-    """Say whether a cluster is up, and how to reach it. Exits with 1 if none is."""
-    from kubedrill.cluster.kube import Kube
-    from kubedrill.cluster.provider import is_ready
+def status(context: options.Context = None) -> None:
+    """Say whether a cluster is up, what it can do, and how to reach it. Exits with 1 if none is."""
+    from typing import get_args
 
-    cluster = kept_cluster()
-    kube = Kube(cluster.kubeconfig)
+    from kubedrill.cluster import providers, site
+    from kubedrill.cluster.provider import holds
+    from kubedrill.formats.scenario import Need
+    from kubedrill.operator.installation import has_operator
+
+    kube, kept = existing(context), None if context else providers.kept()
     nodes = [
-        f"{node['metadata']['name']} ({'Ready' if is_ready(node) else 'NotReady'})"
+        f"{node['metadata']['name']} ({'Ready' if holds(node) else 'NotReady'})"
         for node in kube.items("Node")
     ]
-    out.print(f"cluster     {cluster.provider}, Kubernetes {kube.call('GET', '/version')['gitVersion']}")
-    out.print(f"nodes       {', '.join(nodes)}")
-    out.print(f"kubeconfig  {cluster.kubeconfig}")
-    out.print(f"kubectl     {cluster.kubectl}")
+    release = kube.call("GET", "/version")["gitVersion"]
+    lines = {
+        "cluster": f"{kept.provider if kept else context}, Kubernetes {release}",
+        "nodes": ", ".join(nodes),
+    }
+    if known := site.load(kube):
+        lines["images"] = known.registry
+        for need in get_args(Need.__value__):
+            lines[need] = f"no: {known.unmet[need]}" if need in known.unmet else "yes"
+        lines["operator"] = "installed" if has_operator(kube) else "not installed"
+    else:
+        lines["kubedrill"] = "not installed"
+    if kept:
+        lines |= {"kubeconfig": str(kept.kubeconfig), "kubectl": str(kept.kubectl or "use your own")}
+    for name, value in lines.items():
+        out.print(plain(f"{name:16}{value}"))
 
 
 @app.command()
 def kubeconfig() -> None:
     """Print the path of the cluster's kubeconfig."""
-    print(kept_cluster().kubeconfig)
+    from kubedrill.cluster import providers
+
+    print(providers.kept().kubeconfig)
 
 
 @app.command()
 def down() -> None:
     """Stop the cluster, and remove whatever earlier ones left behind."""
-    provider = provider_for()
-    if cluster := provider.kept():
-        provider.stop(cluster)
-    provider.sweep()
-    progress("The cluster is gone" if cluster else "No cluster was up")
+    from kubedrill.cluster import providers
+
+    stopped = False
+    for provider in providers.local():
+        if cluster := provider.kept():
+            provider.stop(cluster)
+            stopped = True
+        provider.sweep()
+    progress("The cluster is gone" if stopped else "No cluster was up")
 
 
-def doctor() -> None:
-    """Say what this machine lacks, and how to get it. Exits with 1 if it lacks anything."""
-    from kubedrill.cluster.provider import Check
-    from kubedrill.operator.trial import open_sandbox
+@app.command()
+def install(
+    context: options.Context = None,
+    registry: options.Registry = None,
+    add: Annotated[
+        list[Addon] | None,
+        typer.Option(case_sensitive=False, help="Something of ours that the cluster lacks. Repeatable."),
+    ] = None,
+    operator: Annotated[bool, typer.Option("--operator", help="Run the operator as a Deployment.")] = False,
+    jobs: options.Jobs = options.DEFAULT_JOBS,
+    storage: Annotated[
+        int, typer.Option(min=1, metavar="GIB", help="The size of the operator's volume.")
+    ] = 20,
+    allow_cluster_wide: options.AllowClusterWide = False,
+) -> None:
+    """Give a cluster kubedrill's images, resource types and monitoring, and probe what it can do."""
+    from kubedrill.cluster import providers
+    from kubedrill.operator import installation, monitoring
 
-    checks = provider_for().checks()
-    try:
-        with open_sandbox(progress):
-            checks.append(Check("sandbox", True, "bubblewrap runs"))
-    except KubedrillError as error:
-        finding, _, remedy = str(error).partition("\n")
-        checks.append(Check("sandbox", False, finding, remedy))
-    for check in checks:
-        mark = ("ok       ", "green") if check.passed else ("missing  ", "bold red")
-        remedy = f"\n{'':21}{check.remedy}" if check.remedy and not check.passed else ""
-        out.print(Text.assemble(mark, plain(f"{check.name:12}{check.finding}{remedy}")))
-    raise typer.Exit(0 if all(check.passed for check in checks) else 1)
+    wanted = set(add or [])
+    if context is None and registry is None:
+        cluster = providers.kept()
+    else:
+        provider = Target(
+            context=context, registry=registry, own_registry=Addon.registry in wanted
+        ).provider()
+        cluster = provider.start(keep=True, progress=progress)
+    kube = cluster.connect()
+    known = installation.prepare(kube, cluster, progress, sorted(wanted - {Addon.registry}))
+    monitoring.await_ready(kube)
+    if operator:
+        progress("Starting the operator")
+        allowed = allow_cluster_wide or cluster.is_ours
+        installation.install_operator(kube, known, jobs=jobs, gibibytes=storage, allow_cluster_wide=allowed)
+    status(context)
+
+
+@app.command()
+def uninstall(
+    context: Annotated[str, typer.Option(metavar="NAME", help="A context of your kubeconfig.")],
+    folder: Annotated[
+        Path | None, typer.Option("--out", metavar="DIR", help="First fetch the operator's results to here.")
+    ] = None,
+    discard_results: Annotated[bool, typer.Option("--discard-results", help="Let them be deleted.")] = False,
+) -> None:
+    """Remove all that kubedrill added to a cluster of your own."""
+    from kubedrill.operator import installation
+
+    kube = existing(context)
+    if installation.has_operator(kube) and not discard_results:
+        if not folder:
+            raise BadInput("this would delete the operator's results. Say --out DIR or --discard-results.")
+        fetch(folder, context)
+    installation.uninstall(kube, progress)
+    progress("Nothing of kubedrill is left on the cluster")
+
+
+def fetch(
+    folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="What is in it already is kept.")],
+    context: options.Context = None,
+) -> None:
+    """Copy the incidents and trials of the in-cluster operator, and show the scores."""
+    from kubedrill.cli.results import publish_results
+    from kubedrill.formats.trial import trials_in
+    from kubedrill.operator import results
+
+    kube = existing(context)
+    paths.require_writable(folder)
+    progress(f"Fetched {len(results.fetch(kube, folder))} new folders")
+    if trials_in(folder):
+        publish_results(folder)

@@ -21,6 +21,7 @@ def eval(
     repeats: options.Repeats = 3,
     time_limit: options.TimeLimit = 600,
     jobs: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Trials to run at once.")] = 1,
+    sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
 ) -> None:
     """Have an agent investigate saved incidents, and score it."""
     from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -28,14 +29,15 @@ def eval(
     from kubedrill.agent.agents import find_agent
     from kubedrill.cli.results import publish_results
     from kubedrill.formats.incident import incidents_in
-    from kubedrill.operator.trial import open_sandbox, run_trial
+    from kubedrill.operator.sandboxes import open_sandbox
+    from kubedrill.operator.trial import run_trial
 
     chosen, incidents = find_agent(agent), incidents_in(folder)
     for incident in incidents:
         incident.verified()
     paths.require_writable(run)
     stop = threading.Event()
-    with open_sandbox(progress) as sandbox, ThreadPoolExecutor(jobs) as pool:
+    with open_sandbox(progress, sandbox_choice) as sandbox, ThreadPoolExecutor(jobs) as pool:
         try:
             pending = [
                 pool.submit(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kubedrill.cli import clusters, evaluating, playing
+from kubedrill.cli import clusters, evaluating, exporting, machine, playing
 from kubedrill.cli.terminal import complain
 from kubedrill.formats.errors import KubedrillError
 
@@ -20,7 +20,10 @@ for command in (
     evaluating.report,
     playing.scenarios,
     playing.operator,
-    clusters.doctor,
+    clusters.fetch,
+    exporting.export,
+    machine.build,
+    machine.doctor,
 ):
     app.command()(command)
 app.add_typer(clusters.app, name="cluster")

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kubedrill.cli import clusters, options
+from kubedrill.cli import options
+from kubedrill.cli.target import Target, connected, existing
 from kubedrill.cli.terminal import counting, out, plain, progress
 from kubedrill.formats import paths
-from kubedrill.formats.errors import KubedrillError
+from kubedrill.formats.errors import BadInput, KubedrillError
 
 if TYPE_CHECKING:
     from kubedrill.cluster.provider import Provider
     from kubedrill.operator.batch import Trials, Update
     from kubedrill.operator.planning import Draw
 
-_STYLES = {"Certified": "green", "Refused": "red", "Failed": "red"}
+_STYLES = {"Certified": "green", "Skipped": "yellow", "Refused": "red", "Failed": "red"}
 
 
 def run(
@@ -30,6 +31,12 @@ def run(
     time_limit: options.TimeLimit = 600,
     jobs: options.Jobs = options.DEFAULT_JOBS,
     cluster: options.Cluster = options.ClusterChoice.auto,
+    node_image: options.NodeImage = None,
+    nodes: options.Nodes = None,
+    context: options.Context = None,
+    registry: options.Registry = None,
+    allow_cluster_wide: options.AllowClusterWide = False,
+    sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
     folder: Annotated[
         Path | None,
         typer.Option("--out", metavar="DIR", help="Default: a new folder in runs/.", show_default=False),
@@ -39,12 +46,15 @@ def run(
     from kubedrill.agent.agents import find_agent
     from kubedrill.cli.results import publish_results
     from kubedrill.operator.batch import Trials
-    from kubedrill.operator.trial import open_sandbox
+    from kubedrill.operator.sandboxes import open_sandbox
 
     draws, name = _draw(scenarios, seed, None), find_agent(agent).name
     folder = folder or Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}")
-    provider = _provider(cluster, folder)
-    with open_sandbox(progress) as sandbox:
+    provider = _provider(
+        Target(cluster, node_image, nodes, context, registry), draws, allow_cluster_wide, folder
+    )
+    with open_sandbox(progress, sandbox_choice.beside(provider.name)) as sandbox:
+        progress(f"Agents run in the {sandbox.name} sandbox")
         endings = _play(provider, draws, folder, jobs, Trials(name, repeats, time_limit, sandbox))
     if any(ending.phase == "Scored" for ending in endings):
         publish_results(folder)
@@ -63,10 +73,18 @@ def generate(
     seed: options.Seed = None,
     jobs: options.Jobs = options.DEFAULT_JOBS,
     cluster: options.Cluster = options.ClusterChoice.auto,
+    node_image: options.NodeImage = None,
+    nodes: options.Nodes = None,
+    context: options.Context = None,
+    registry: options.Registry = None,
+    allow_cluster_wide: options.AllowClusterWide = False,
 ) -> None:
     """Play scenarios and save the certified incidents. Prints their folders."""
     draws = _draw(scenarios, seed, count)
-    endings = _play(_provider(cluster, folder), draws, folder, jobs, None)
+    provider = _provider(
+        Target(cluster, node_image, nodes, context, registry), draws, allow_cluster_wide, folder
+    )
+    endings = _play(provider, draws, folder, jobs, None)
     for ending in endings:
         if ending.phase == "Certified":
             print(folder / str(ending.folder))
@@ -93,17 +111,19 @@ def scenarios(
 def operator(
     folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where incidents and trials go.")],
     jobs: options.Jobs = options.DEFAULT_JOBS,
+    sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
 ) -> None:
     """Serve the Incidents and Trials that you apply to the cluster from `cluster up`, until Ctrl-C."""
-    from kubedrill.operator.runtime import operating
-    from kubedrill.operator.trial import open_sandbox
+    from kubedrill.operator.installation import has_operator
+    from kubedrill.operator.runtime import Settings, operating
+    from kubedrill.operator.sandboxes import open_sandbox
 
-    clusters.kept_cluster()
+    if has_operator(kube := existing(None)):
+        raise BadInput("the cluster has an operator of its own, which serves these resources")
     paths.require_writable(folder)
     with (
-        open_sandbox(progress) as sandbox,
-        clusters.connected(clusters.provider_for()) as kube,
-        operating(kube, out=folder, jobs=jobs, sandbox=sandbox, run=None) as running,
+        open_sandbox(progress, sandbox_choice) as sandbox,
+        operating(kube, Settings(folder, jobs, sandbox, allow_cluster_wide=True)) as running,
     ):
         progress("Serving. `kubectl get incidents,trials` shows the work.")
         while True:
@@ -121,9 +141,12 @@ def _draw(names: list[str] | None, seed: int | None, count: int | None) -> list[
     return [draw(chosen[n % len(chosen)], first + n // len(chosen)) for n in range(count or len(chosen))]
 
 
-def _provider(choice: options.ClusterChoice, folder: Path) -> "Provider":
-    provider = clusters.provider_for(choice)
-    clusters.require_fit(provider)
+def _provider(target: Target, draws: list["Draw"], allow_cluster_wide: bool, folder: Path) -> "Provider":
+    from kubedrill.operator.handlers.incidents import require_allowed
+
+    for draw in draws:
+        require_allowed(draw, allow_cluster_wide or not target.context)
+    provider = target.provider()
     paths.require_writable(folder)
     return provider
 
@@ -131,14 +154,15 @@ def _provider(choice: options.ClusterChoice, folder: Path) -> "Provider":
 def _play(
     provider: "Provider", draws: list["Draw"], folder: Path, jobs: int, trials: "Trials | None"
 ) -> list["Update"]:
+    from kubedrill.operator.admission import WAITING_FOR
     from kubedrill.operator.batch import play_batch
 
-    with counting(len(draws), "incidents") as counter, clusters.connected(provider) as kube:
+    with counting(len(draws), "incidents") as counter, connected(provider) as kube:
 
         def report(update: "Update") -> None:
             if update.kind == "Incident" and update.phase in _STYLES:
                 counter.advance()
-            if update.phase not in ("Pending", "Running"):
+            if update.phase not in ("Pending", "Running") or update.message.startswith(WAITING_FOR):
                 progress(
                     f"{_label(update)}: {update.phase.lower()}, {update.message}",
                     _STYLES.get(update.phase, ""),
@@ -154,6 +178,10 @@ def _raise_failures(endings: list["Update"], folder: Path) -> None:
         for ending in endings
         if ending.phase in ("Refused", "Failed")
     ]
+    if all(ending.phase == "Skipped" for ending in endings):
+        raise KubedrillError(
+            "this cluster can play none of the scenarios; `kubedrill cluster install --help` may help"
+        )
     if lines:
         raise KubedrillError(f"not all of the work succeeded:{''.join(lines)}")
 

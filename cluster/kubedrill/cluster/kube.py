@@ -1,15 +1,17 @@
 """The one adapter over the Kubernetes client. Objects are plain JSON, which is several times faster."""
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import urllib3
+import yaml
 
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS, Entity
-from kubedrill.formats.errors import KubedrillError
+from kubedrill.formats.errors import BadInput, KubedrillError
 
 MANAGER = "kubedrill"
 TIMEOUT = 30
@@ -46,15 +48,23 @@ def path_of(kind: str, namespace: str | None = None, name: str | None = None) ->
 
 
 class Kube:
-    def __init__(self, kubeconfig: Path) -> None:
+    def __init__(self, kubeconfig: Path | None = None, context: str | None = None) -> None:
+        """A context alone is one of the user's. With neither, the pod's own service account is used."""
         from kubernetes import client, config  # Takes most of a second, which many commands need not pay.
 
-        self.kubeconfig = kubeconfig
+        self.in_cluster = not kubeconfig and not context
         self.settings: Any = client.Configuration()
-        config.load_kube_config(str(kubeconfig), client_configuration=self.settings, persist_config=False)
+        try:
+            if self.in_cluster:
+                config.load_incluster_config(self.settings)
+            else:
+                config.load_kube_config(_files(kubeconfig), context, self.settings, persist_config=False)
+        except (config.ConfigException, yaml.YAMLError) as error:
+            raise BadInput(f"cannot use {_files(kubeconfig)}: {error}") from error
         self.settings.connection_pool_maxsize = 256
         self.settings.retries = _WHEN_BUSY
-        self.settings.proxy = None
+        if self.in_cluster or urllib3.util.parse_url(self.settings.host).host in ("127.0.0.1", "localhost"):
+            self.settings.proxy = None
         self._client = client.ApiClient(self.settings)
         self._tls_error: type[Exception] = client.ApiException
 
@@ -115,15 +125,15 @@ class Kube:
         header = {"apiVersion": KINDS[kind].api_version, "kind": kind}
         return listing | {"items": [header | item for item in listing["items"]]}
 
-    def items(self, kind: str, namespace: str | None = None) -> list[Json]:
-        return list(self.listing(kind, namespace)["items"])
+    def items(self, kind: str, namespace: str | None = None, labels: str = "") -> list[Json]:
+        return list(self.listing(kind, namespace, {"labelSelector": labels})["items"])
 
     def create(self, manifest: Json, manager: str = MANAGER) -> Json:
         path = path_of(manifest["kind"], manifest["metadata"].get("namespace"))
         return self.call("POST", path, _writing(manager), manifest)
 
-    def apply(self, manifest: Json) -> Json:
-        query = _writing(MANAGER) | {"force": "true"}
+    def apply(self, manifest: Json, manager: str = MANAGER) -> Json:
+        query = _writing(manager) | {"force": "true"}
         path = _path(Entity.of(manifest))
         return self.call("PATCH", path, query, manifest, content_type="application/apply-patch+yaml")
 
@@ -141,6 +151,40 @@ class Kube:
         except ApiError as error:
             if error.status != 404:
                 raise
+
+    def delete_all(self, kind: str, namespace: str | None = None, labels: str = "") -> None:
+        self.read(
+            "DELETE", path_of(kind, namespace), {"labelSelector": labels, "propagationPolicy": "Background"}
+        )
+
+    def authorization(self) -> str | None:
+        """The header's present value. A token that has expired is renewed."""
+        header: str | None = self.settings.auth_settings().get("BearerToken", {}).get("value")
+        return header
+
+    def execute(self, pod: Entity, container: str, command: list[str]) -> Any:
+        """The client's connection to a new process in a container. `execution` wraps it."""
+        from kubernetes.stream import ws_client
+
+        query = {"container": container, "command": command, "stdin": True, "stdout": True, "stderr": True}
+        url = ws_client.get_websocket_url(f"{self.settings.host}{_path(pod)}/exec", query.items())
+        headers = {"authorization": header} if (header := self.authorization()) else {}
+        return ws_client.WSClient(self.settings, url, headers, capture_all=False, binary=True)
+
+
+def contexts() -> list[str]:
+    """The names of the user's contexts."""
+    from kubernetes import config
+
+    try:
+        merged = config.kube_config.KubeConfigMerger(_files(None)).config
+    except (config.ConfigException, yaml.YAMLError) as error:
+        raise BadInput(f"cannot use {_files(None)}: {error}") from error
+    return [entry["name"] for entry in merged.safe_get("contexts") or []] if merged else []
+
+
+def _files(kubeconfig: Path | None) -> str:
+    return str(kubeconfig or os.environ.get("KUBECONFIG") or "~/.kube/config")
 
 
 def service_path(namespace: str, service: str, path: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 import yaml
 
-from kubedrill.cluster.images.catalogue import reference
+from kubedrill.cluster.images.catalogue import REGISTRY, reference, relocated
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.streams import Streams
 from kubedrill.cluster.waiting import ticks
@@ -31,38 +31,43 @@ def render_text(template: Path, **values: object) -> str:
     return environment.get_template(template.name).render()
 
 
-def render(name: str, **values: object) -> list[Json]:
-    text = render_text(shipped("manifests") / name, **values)
+def render(name: str, registry: str = REGISTRY, /, **values: object) -> list[Json]:
+    text = relocated(render_text(shipped("manifests") / name, **values), registry)
     return [document for document in yaml.load_all(text, yaml.CSafeLoader) if document]
 
 
-def await_ready(kube: Kube, namespace: str, stop: threading.Event | None = None, *, but: int = 0) -> None:
-    """Waits until the namespace's Deployments are rolled out and available, all but so many."""
+def await_ready(
+    kube: Kube, namespace: str, stop: threading.Event | None = None, *, but: int = 0, kind: str = "Deployment"
+) -> None:
+    """Waits until the namespace's Deployments or DaemonSets are rolled out and available, all but so many."""
     waiting: set[str] = set()
 
-    def note(event: str, deployment: Json) -> None:
-        name = deployment["metadata"]["name"]
-        (waiting.discard if event == "DELETED" or _complete(deployment) else waiting.add)(name)
+    def note(event: str, workload: Json) -> None:
+        name = workload["metadata"]["name"]
+        (waiting.discard if event == "DELETED" or _complete(workload) else waiting.add)(name)
 
     with Streams(kube) as streams:
-        streams.watch("Deployment", namespace, note)
+        streams.watch(kind, namespace, note)
         for _ in ticks(READY_SECONDS, 0.05, stop):
             streams.check()
             if len(waiting) <= but:
                 return
-    detail = ", ".join(sorted(waiting)) + _last_warnings(kube, namespace)
+    detail = ", ".join(sorted(waiting)) + last_warnings(kube, namespace)
     raise KubedrillError(f"not ready in {namespace} after {READY_SECONDS} s: {detail}")
 
 
-def _last_warnings(kube: Kube, namespace: str) -> str:
+def last_warnings(kube: Kube, namespace: str) -> str:
     """The events most likely to explain why something is not ready."""
     warnings = kube.listing("Event", namespace, {"fieldSelector": "type=Warning"})["items"]
     warnings.sort(key=lambda event: int(event["metadata"]["resourceVersion"]))
     return "".join(f"\n  {event['involvedObject']['name']}: {event['message']}" for event in warnings[-3:])
 
 
-def _complete(deployment: Json) -> bool:
-    status = deployment["status"]
-    counts = {status.get(field, 0) for field in ("replicas", "updatedReplicas", "availableReplicas")}
-    seen = status.get("observedGeneration") == deployment["metadata"]["generation"]
-    return seen and counts == {deployment["spec"]["replicas"]}
+def _complete(workload: Json) -> bool:
+    status = workload["status"]
+    if workload["kind"] == "DaemonSet":
+        wanted, fields = status["desiredNumberScheduled"], ["updatedNumberScheduled", "numberAvailable"]
+    else:
+        wanted, fields = workload["spec"]["replicas"], ["replicas", "updatedReplicas", "availableReplicas"]
+    seen = status.get("observedGeneration") == workload["metadata"]["generation"]
+    return seen and {status.get(field, 0) for field in fields} == {wanted}

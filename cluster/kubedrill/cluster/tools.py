@@ -1,9 +1,11 @@
-"""Pinned conda-forge packages, installed into the user's cache. `make lock` writes the pins."""
+"""Pinned conda-forge packages and wheels, installed into the user's cache. `make lock` writes the pins."""
 
 import asyncio
 import hashlib
 import os
 import platform
+import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +19,16 @@ if TYPE_CHECKING:
     from rattler import RepoDataRecord
 
 LOCKS = Path(__file__).with_name("locks")
-SUBDIR = "linux-64"
+WHEELS = "wheels"
+PYTHON = "3.13"
+# conda's names for the platforms that images run on, by Docker's, and for those that kubedrill runs on.
+IMAGE_SUBDIRS = {"amd64": "linux-64", "arm64": "linux-aarch64"}
+_HOST_SUBDIRS = {
+    "Linux x86_64": "linux-64",
+    "Linux aarch64": "linux-aarch64",
+    "Darwin arm64": "osx-arm64",
+    "Darwin x86_64": "osx-64",
+}
 # Conda packages have their path built in. They lie here in images and the sandbox, and here in the
 # embedded cluster. Most, such as kubectl, run from anywhere; runc does not.
 PREFIX = "/usr/local"
@@ -26,9 +37,14 @@ TOOLS_PREFIX = "/run/tools"
 type Progress = Callable[[str], None]
 
 
-def require_platform() -> None:
-    if (system := f"{platform.system()} {platform.machine()}") != "Linux x86_64":
-        raise BadInput(f"the pinned tools are for Linux x86_64, and this is {system}")
+def system() -> str:
+    return f"{platform.system()} {platform.machine()}"
+
+
+def host_subdir() -> str:
+    if system() not in _HOST_SUBDIRS:
+        raise BadInput(f"the pinned tools are for {', '.join(_HOST_SUBDIRS)}, and this is {system()}")
+    return _HOST_SUBDIRS[system()]
 
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:
@@ -50,29 +66,57 @@ def fingerprint(*parts: Path | str) -> str:
     return digest.hexdigest()[:12]
 
 
-def lock_file(environment: str) -> Path:
-    return LOCKS / SUBDIR / f"{environment}.lock"
+def lock_file(environment: str, subdir: str) -> Path:
+    return LOCKS / subdir / f"{environment}.lock"
 
 
 def host_tools(environment: str, progress: Progress) -> Path:
-    name = f"tools/{environment}-{fingerprint(lock_file(environment), TOOLS_PREFIX)}"
-    return cached(name, lambda folder: install(environment, folder, TOOLS_PREFIX, progress))
+    subdir = host_subdir()
+    name = f"tools/{environment}-{fingerprint(lock_file(environment, subdir), TOOLS_PREFIX)}"
+    return cached(name, lambda folder: install(environment, subdir, folder, TOOLS_PREFIX, progress))
 
 
-def install(environment: str, folder: Path, prefix: str, progress: Progress) -> None:
+def wheel_options(architecture: str) -> list[str]:
+    """Only finished wheels, since building one would run code for the wrong machine."""
+    machine = {"amd64": "x86_64", "arm64": "aarch64"}[architecture]
+    target = [f"--python-version={PYTHON}", f"--python-platform={machine}-manylinux_2_28"]
+    return ["--quiet", f"--python={sys.executable}", "--only-binary=:all:", *target]
+
+
+def install_wheels(name: str, architecture: str, folder: Path, progress: Progress) -> None:
+    import uv
+
+    progress(f"Fetching {name} from the Python package index")
+    done = subprocess.run(
+        [
+            *(uv.find_uv_bin(), "pip", "install", *wheel_options(architecture), "--target", str(folder)),
+            *("--no-deps", "--require-hashes", "--requirements", str(lock_file(name, WHEELS))),
+        ],
+        cwd=folder.parent,  # Away from the settings of whatever project the user is in.
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        raise KubedrillError(
+            f"could not fetch {name}: {done.stderr.strip()}\n"
+            "Check the network, or name a mirror of the index in UV_DEFAULT_INDEX."
+        )
+
+
+def install(environment: str, subdir: str, folder: Path, prefix: str, progress: Progress) -> None:
     """Installs into `folder` what will be run from `prefix`."""
     import rattler
     from rattler.exceptions import InstallerError
 
     progress(f"Fetching {environment} from conda-forge")
-    records = [_record(line) for line in lock_file(environment).read_text().splitlines()]
+    records = [_record(line) for line in lock_file(environment, subdir).read_text().splitlines()]
     try:
         asyncio.run(
             rattler.install(
                 records,
                 folder,
                 cache_dir=paths.cache() / "packages",
-                platform=rattler.Subdir(SUBDIR),
+                platform=rattler.Subdir(subdir),
                 alternative_target_prefix=prefix,
                 execute_link_scripts=False,
                 show_progress=False,

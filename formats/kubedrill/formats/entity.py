@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kubedrill.formats.documents import Json
 
 CLUSTER = "cluster"
+_ADMISSION = "admissionregistration.k8s.io/v1"
 
 
 class Kind(NamedTuple):
@@ -40,10 +41,17 @@ KINDS = {
     "ClusterRole": Kind("rbac.authorization.k8s.io/v1", "clusterroles", namespaced=False),
     "ClusterRoleBinding": Kind("rbac.authorization.k8s.io/v1", "clusterrolebindings", namespaced=False),
     "CustomResourceDefinition": Kind("apiextensions.k8s.io/v1", "customresourcedefinitions", "crd", False),
+    "MutatingWebhookConfiguration": Kind(_ADMISSION, "mutatingwebhookconfigurations", namespaced=False),
     "Namespace": Kind("v1", "namespaces", "ns", False),
     "Node": Kind("v1", "nodes", "no", False),
     "PersistentVolume": Kind("v1", "persistentvolumes", "pv", False),
+    "PriorityClass": Kind("scheduling.k8s.io/v1", "priorityclasses", "pc", False),
     "StorageClass": Kind("storage.k8s.io/v1", "storageclasses", "sc", False),
+    "ValidatingAdmissionPolicy": Kind(_ADMISSION, "validatingadmissionpolicies", namespaced=False),
+    "ValidatingAdmissionPolicyBinding": Kind(
+        _ADMISSION, "validatingadmissionpolicybindings", namespaced=False
+    ),
+    "ValidatingWebhookConfiguration": Kind(_ADMISSION, "validatingwebhookconfigurations", namespaced=False),
     "Incident": Kind("kubedrill.dev/v1", "incidents", namespaced=False),
     "Trial": Kind("kubedrill.dev/v1", "trials", namespaced=False),
 }

@@ -9,9 +9,9 @@ from typing import Literal
 from pydantic import Field
 
 from kubedrill.formats.documents import Json, Strict, load
-from kubedrill.formats.entity import Entity
+from kubedrill.formats.entity import CLUSTER, Entity
 from kubedrill.formats.errors import BadInput
-from kubedrill.formats.scenario import Deadlines, Evidence, Settle
+from kubedrill.formats.scenario import Deadlines, Evidence, Need, Settle
 
 type PartName = Literal["healthy", "broken", "caused", "evident", "clean"]
 
@@ -47,6 +47,13 @@ class Plan(Strict):
     triggers: list[Change]
     settle: list[Settle]
     deadlines: Deadlines
+    needs: list[Need] = []
+
+    @property
+    def cluster_wide(self) -> bool:
+        """Whether it changes anything outside of its namespace."""
+        changes = [*(root.change for root in self.roots), *self.triggers]
+        return any(change.entity.namespace == CLUSTER for change in changes)
 
 
 class Part(Strict):

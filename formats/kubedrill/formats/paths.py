@@ -14,7 +14,7 @@ from kubedrill.formats.errors import BadInput
 
 
 def shipped(name: str) -> Path:
-    """A data folder of the distribution. A checkout's own wins, since an editable install copies it."""
+    """Data of the distribution. A checkout's own wins, since an editable install copies it."""
     package = Path(__file__).parents[1]
     checkout = package.parents[1]
     return (checkout if package.parent.name == "formats" else package / "_data") / name

@@ -10,10 +10,11 @@ from kubedrill.formats.errors import BadInput
 from kubedrill.formats.paths import shipped
 
 type Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+type Need = Literal["network-policy", "volumes", "several-nodes"]
 
 
 class Edit(Strict):
-    """One change to one object of the application, named `Kind/name`."""
+    """One change to one object, named `Kind/name`."""
 
     object: Text
     patch: Json | None = None
@@ -63,6 +64,7 @@ class Scenario(Strict):
     family: Text
     description: str = ""
     summary: Text
+    needs: list[Need] = []
     draw: dict[str, Annotated[list[Any], Field(min_length=1)] | str] = {}
     fault: Fault
     triggers: list[Edit] = []

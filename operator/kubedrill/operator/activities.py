@@ -1,14 +1,12 @@
-"""The Chaos Toolkit actions and probes that experiments are made of.
+"""The Chaos Toolkit actions and probes that experiments are made of. Exported ones name them, so they stay.
 
-Their configuration holds `kubeconfig` (a path), `namespace`, and optionally a `stop` event.
+Their configuration holds `kube`, `registry`, `namespace` and `stop`.
 """
 
 import json
+import time
 from datetime import UTC, datetime
-from functools import lru_cache
-from pathlib import Path
 
-from kubedrill.cluster.kube import Kube
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.incident import Change
@@ -19,26 +17,35 @@ _KUBECTL = "kubectl-rollout"
 
 
 def health(hold: float, within: float, configuration: Json) -> Json:
-    monitor = Monitor(_kube(configuration["kubeconfig"]), configuration["namespace"])
-    return observation.await_health(monitor, hold=hold, within=within, stop=configuration.get("stop"))
+    monitor = Monitor(configuration["kube"], configuration["namespace"])
+    return observation.await_health(monitor, hold=hold, within=within, stop=configuration["stop"])
+
+
+def breakage(within: float, configuration: Json) -> Json:
+    """Waits for a page, so that what follows sees the fault's effect."""
+    monitor = Monitor(configuration["kube"], configuration["namespace"])
+    return observation.await_breakage(
+        monitor, since=time.time(), hold=0, within=within, stop=configuration["stop"]
+    )
 
 
 def change(document: str, configuration: Json) -> None:
     changes.make(
-        _kube(configuration["kubeconfig"]), Change(**json.loads(document)), configuration.get("stop")
+        configuration["kube"],
+        Change(**json.loads(document)),
+        configuration["registry"],
+        configuration["stop"],
     )
 
 
 def restart(deployment: str, configuration: Json) -> None:
     patch = {"spec": {"template": _stamp("kubectl.kubernetes.io/restartedAt")}}
-    _kube(configuration["kubeconfig"]).patch(
-        Entity(configuration["namespace"], "Deployment", deployment), patch, _KUBECTL
-    )
+    configuration["kube"].patch(Entity(configuration["namespace"], "Deployment", deployment), patch, _KUBECTL)
 
 
 def retry_pods(deployment: str, configuration: Json) -> None:
     """Any edit of a ReplicaSet cuts its controller's back-off short."""
-    kube = _kube(configuration["kubeconfig"])
+    kube = configuration["kube"]
     for replica_set in kube.items("ReplicaSet", configuration["namespace"]):
         if any(owner["name"] == deployment for owner in replica_set["metadata"].get("ownerReferences", [])):
             kube.patch(Entity.of(replica_set), _stamp("retriedAt"), _KUBECTL)
@@ -46,8 +53,3 @@ def retry_pods(deployment: str, configuration: Json) -> None:
 
 def _stamp(annotation: str) -> Json:
     return {"metadata": {"annotations": {annotation: datetime.now(UTC).isoformat()}}}
-
-
-@lru_cache(maxsize=4)
-def _kube(kubeconfig: str) -> Kube:
-    return Kube(Path(kubeconfig))

@@ -7,6 +7,7 @@ from functools import cache
 
 from kubedrill.cluster import manifests
 from kubedrill.cluster.images.catalogue import catalogue, reference
+from kubedrill.cluster.ownership import owned
 from kubedrill.formats.documents import Json, Strict, load
 from kubedrill.formats.paths import shipped
 
@@ -53,7 +54,8 @@ def draw_application(namespace: str, rng: random.Random) -> Application:
     def password() -> str:
         return base64.b64encode(rng.randbytes(16).hex().encode()).decode()
 
-    objects: list[Json] = [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}}]
+    metadata = {"name": namespace, "labels": {"pod-security.kubernetes.io/enforce": "baseline"}}
+    objects = [owned({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}, namespace)]
     for file in _FILES:
         for item in manifests.render(
             f"shop/{file}", app=app, namespace=namespace, releases=releases, password=password

@@ -10,12 +10,12 @@ from pathlib import Path
 import yaml
 
 from kubedrill.agent.sandbox import Sandbox
-from kubedrill.cluster.kube import ApiError, Kube, path_of
+from kubedrill.cluster.kube import ApiError, Kube
 from kubedrill.cluster.streams import Streams
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS
 from kubedrill.operator.planning import Draw
-from kubedrill.operator.runtime import RUN_LABEL, operating
+from kubedrill.operator.runtime import RUN_LABEL, Settings, operating
 from kubedrill.operator.status import FINAL
 
 
@@ -47,12 +47,12 @@ def play_batch(
     trials: Trials | None,
     report: Callable[[Update], None],
 ) -> list[Update]:
-    """Reports each change of phase, and returns how every resource ended."""
+    """Reports each change of phase, and returns how every resource ended. The caller vets the draws."""
     run = secrets.token_hex(3)
     selector = {"labelSelector": f"{RUN_LABEL}={run}"}
     changes: queue.Queue[tuple[str, Json]] = queue.Queue()
     unfinished: dict[str, Draw] = {}
-    phases: dict[str, str] = {}
+    phases: dict[str, tuple[str, str]] = {}
     waiting, endings = list(draws), []
 
     def create(kind: str, name: str, draw: Draw, spec: Json) -> None:
@@ -68,9 +68,9 @@ def play_batch(
             create("Incident", f"{run}-{draw.id}", draw, {"definition": definition, "seed": draw.seed})
 
     try:
-        sandbox = trials.sandbox if trials else None
+        settings = Settings(out, jobs, trials.sandbox if trials else None, allow_cluster_wide=True)
         with (
-            operating(kube, out=out, jobs=jobs, sandbox=sandbox, run=run) as operator,
+            operating(kube, settings, run) as operator,
             Streams(kube) as streams,
         ):
             for kind in ("Incident", "Trial"):
@@ -90,9 +90,9 @@ def play_batch(
                     if event == "DELETED"
                     else item.get("status")
                 )
-                if name not in unfinished or not status or status["phase"] == phases.get(name):
+                if name not in unfinished or not status or _news(status) == phases.get(name):
                     continue
-                phases[name] = status["phase"]
+                phases[name] = _news(status)
                 update = Update(
                     item["kind"], unfinished[name], status["phase"], status["message"], status.get("folder")
                 )
@@ -114,5 +114,9 @@ def play_batch(
     finally:
         for kind in ("Trial", "Incident"):
             with suppress(ApiError):  # What ended the batch is the error to report.
-                kube.read("DELETE", path_of(kind), selector)
+                kube.delete_all(kind, labels=selector["labelSelector"])
     return endings
+
+
+def _news(status: Json) -> tuple[str, str]:
+    return status["phase"], status["message"]

@@ -3,15 +3,18 @@
 import threading
 
 import jsonpatch
+from pydantic import BaseModel
 
+from kubedrill.cluster.images.catalogue import relocated
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.incident import Change
 
 
-def make(kube: Kube, change: Change, stop: threading.Event | None = None) -> None:
+def make(kube: Kube, change: Change, registry: str, stop: threading.Event | None = None) -> None:
     """Touches only the fields that differ, so that an undo leaves later changes to the object in place."""
+    change = located(change, registry)
     entity = change.entity
     if change.after is None:
         kube.delete(entity)
@@ -22,6 +25,11 @@ def make(kube: Kube, change: Change, stop: threading.Event | None = None) -> Non
         kube.patch(entity, operations, change.manager)
     if change.after and entity.kind == "ResourceQuota":
         until_clear(lambda: _quota_lags(kube, entity), 60, stop)
+
+
+def located[M: BaseModel](planned: M, registry: str) -> M:
+    """With its images named as a cluster pulls them. What is stored is the same on every cluster."""
+    return planned.model_validate_json(relocated(planned.model_dump_json(), registry))
 
 
 def _quota_lags(kube: Kube, entity: Entity) -> str | None:

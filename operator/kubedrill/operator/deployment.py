@@ -4,34 +4,67 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from kubedrill.cluster import manifests
+from kubedrill.cluster import manifests, ownership
 from kubedrill.cluster.kube import ApiError, Kube, path_of
+from kubedrill.cluster.site import Site
 from kubedrill.cluster.waiting import until_clear
+from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.incident import Change
 from kubedrill.operator import changes, pacing
+from kubedrill.operator.capture.recorder import CLUSTER_WIDE
 from kubedrill.operator.monitoring import Monitor
 
 
 @contextmanager
-def deployed(kube: Kube, baseline: list[Change], stop: threading.Event) -> Iterator[Monitor]:
+def deployed(
+    kube: Kube, site: Site, baseline: list[Change], stop: threading.Event, *, cluster_wide: bool
+) -> Iterator[Monitor]:
     namespace, *contents = baseline
     name = namespace.entity.name
     monitor = Monitor(kube, name)
     until_clear(lambda: _still_there(kube, name), 120, stop)
     with ExitStack() as cleanup:
-        changes.make(kube, namespace, stop)
-        cleanup.callback(_remove, kube, namespace)
-        with pacing.turn_to_start(kube, stop) as at_once:
+        changes.make(kube, namespace, site.registry, stop)
+        cleanup.callback(remove, kube, name, cluster_wide=cluster_wide)
+        if kube.in_cluster:
+            _gain_access(kube, name, stop)
+        with pacing.turn_to_start(kube, site, stop) as at_once:
             for change in contents:
                 if change.entity.kind == "Deployment":
                     manifests.await_ready(kube, name, stop, but=at_once - 1)
-                changes.make(kube, change, stop)
+                changes.make(kube, change, site.registry, stop)
             manifests.await_ready(kube, name, stop)
             cleanup.enter_context(pacing.under_observation(name))
         cleanup.enter_context(monitor.users())
         until_clear(monitor.unscraped, 60, stop)
         yield monitor
+
+
+def remove(kube: Kube, namespace: str, *, cluster_wide: bool) -> None:
+    """Undoes whatever an incident did. It does not wait: the cluster finishes it in its own time."""
+    for kind in CLUSTER_WIDE if cluster_wide else ():
+        kube.delete_all(kind, labels=f"{ownership.OWNER}={namespace}")
+    if (found := kube.get("Namespace", namespace)) and ownership.is_ours(found):
+        kube.delete(Entity.of(found))
+        with suppress(ApiError):  # Our access to the namespace may have gone already.
+            # With its pods gone by the time that its controller looks, one sweep empties the namespace.
+            kube.read("DELETE", path_of("Pod", namespace), {"gracePeriodSeconds": "1"})
+
+
+def _gain_access(kube: Kube, namespace: str, stop: threading.Event) -> None:
+    """The in-cluster operator has no rights in any namespace but those that it has made."""
+    (binding,) = manifests.render("operator/access.yaml", namespace=namespace)
+    kube.create(ownership.owned(binding, namespace))
+
+    def refusal() -> str | None:
+        try:
+            kube.items("ResourceQuota", namespace)
+        except ApiError as error:
+            return str(error)
+        return None
+
+    until_clear(refusal, 30, stop)
 
 
 def _still_there(kube: Kube, name: str) -> str | None:
@@ -43,11 +76,3 @@ def _still_there(kube: Kube, name: str) -> str | None:
             f"If so, `kubectl delete namespace {name}` clears the way."
         )
     return f"namespace {name} is still being deleted" if found else None
-
-
-def _remove(kube: Kube, namespace: Change) -> None:
-    """Does not wait: the cluster finishes it in its own time."""
-    with suppress(ApiError):  # What ended the incident is the error to report.
-        kube.delete(namespace.entity)
-        # With its pods gone by the time that its controller looks, one sweep empties the namespace.
-        kube.read("DELETE", path_of("Pod", namespace.entity.name), {"gracePeriodSeconds": "1"})

@@ -6,7 +6,6 @@
 import logging
 import re
 import threading
-from pathlib import Path
 
 from chaoslib.activity import run_activity
 from chaoslib.exceptions import ActivityFailed
@@ -14,28 +13,28 @@ from chaoslib.experiment import ensure_experiment_is_valid
 from chaoslib.hypothesis import run_steady_state_hypothesis
 from chaoslib.run import EventHandlerRegistry
 
+from kubedrill.cluster.kube import Kube
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError, Stopped
 from kubedrill.formats.incident import Change, Plan
 from kubedrill.operator import activities
 
 HEALTHY_SECONDS = 15
-_STEADY_WITHIN = 45
+STEADY_WITHIN = 45
 
 
-def compile_experiment(plan: Plan, kubeconfig: Path) -> Json:
+def compile_experiment(plan: Plan) -> Json:
     faults = [root.change for root in plan.roots]
-    probe = _activity(
+    probe = activity(
         "probe", "users are served and nobody is paged", "health", hold="${hold}", within="${within}"
     )
     experiment = {
         "title": plan.summary,
         "description": plan.repair,
         "configuration": {
-            "kubeconfig": str(kubeconfig),
             "namespace": plan.namespace,
             "hold": HEALTHY_SECONDS,
-            "within": _STEADY_WITHIN,
+            "within": STEADY_WITHIN,
         },
         "steady-state-hypothesis": {
             "title": "The application is healthy",
@@ -45,7 +44,7 @@ def compile_experiment(plan: Plan, kubeconfig: Path) -> Json:
         "rollbacks": [
             *(_change("undo", change.reversed()) for change in reversed(faults)),
             *(
-                _activity(
+                activity(
                     "action", f"settle {s.deployment}", s.action.replace("-", "_"), deployment=s.deployment
                 )
                 for s in plan.settle
@@ -57,11 +56,15 @@ def compile_experiment(plan: Plan, kubeconfig: Path) -> Json:
 
 
 class Experiment:
-    def __init__(self, plan: Plan, kubeconfig: Path, stop: threading.Event) -> None:
+    def __init__(self, plan: Plan, kube: Kube, registry: str, stop: threading.Event) -> None:
         # Its failures are raised below; logged as well, they would reach the terminal twice.
         logging.getLogger("chaostoolkit").setLevel(logging.CRITICAL)
-        self._document = compile_experiment(plan, kubeconfig)
-        self._configuration = self._document["configuration"] | {"stop": stop}
+        self._document = compile_experiment(plan)
+        self._configuration = self._document["configuration"] | {
+            "kube": kube,
+            "registry": registry,
+            "stop": stop,
+        }
         self._stop = stop
 
     def steady_state(self, **overrides: float) -> tuple[bool, Json]:
@@ -101,9 +104,9 @@ class Experiment:
 def _change(role: str, change: Change) -> Json:
     # chaoslib reads $name in arguments as its own variables.
     document = change.model_dump_json().replace("$", "$$")
-    return _activity("action", f"{role} {change.entity}", "change", document=document)
+    return activity("action", f"{role} {change.entity}", "change", document=document)
 
 
-def _activity(kind: str, name: str, function: str, **arguments: str) -> Json:
+def activity(kind: str, name: str, function: str, **arguments: str | float) -> Json:
     provider = {"type": "python", "module": activities.__name__, "func": function, "arguments": arguments}
     return {"type": kind, "name": name, "provider": provider}

@@ -10,6 +10,8 @@ from typing import Protocol
 import yaml
 
 from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.ownership import INCIDENTS
+from kubedrill.cluster.site import Site
 from kubedrill.formats import paths
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.incident import IncidentFolder, Part, Record, Refusal, Window
@@ -19,6 +21,7 @@ from kubedrill.operator.capture.writer import write_snapshot
 from kubedrill.operator.certificate.evidence import evident
 from kubedrill.operator.certificate.experimental import broken, caused, healthy
 from kubedrill.operator.certificate.leaks import clean
+from kubedrill.operator.changes import located
 from kubedrill.operator.deployment import deployed
 from kubedrill.operator.experiment import Experiment
 from kubedrill.operator.monitoring import REPORTING_LAG
@@ -43,8 +46,10 @@ def folder_of(draw: Draw, out: Path) -> IncidentFolder:
     return IncidentFolder(out / "incidents" / draw.id)
 
 
-def play(draw: Draw, kube: Kube, out: Path, onlooker: Onlooker, stop: threading.Event) -> IncidentFolder:
-    plan, certificate = draw.plan, []
+def play(
+    draw: Draw, kube: Kube, site: Site, out: Path, onlooker: Onlooker, stop: threading.Event
+) -> IncidentFolder:
+    plan, certificate, neighbours = located(draw.plan, site.registry), [], _shops(kube)
 
     def require(part: Part) -> Part:
         certificate.append(part)
@@ -55,11 +60,11 @@ def play(draw: Draw, kube: Kube, out: Path, onlooker: Onlooker, stop: threading.
 
     with paths.staging(out) as staged:
         folder = IncidentFolder(staged)
-        experiment = Experiment(plan, kube.kubeconfig, stop)
+        experiment = Experiment(draw.plan, kube, site.registry, stop)
         try:
             onlooker.phase("Deploying", "starting the shop")
-            with deployed(kube, draw.baseline, stop) as monitor:
-                with Recorder(kube, monitor) as recorder:
+            with deployed(kube, site, draw.baseline, stop, cluster_wide=plan.cluster_wide) as monitor:
+                with Recorder(kube, monitor, cluster_wide=plan.cluster_wide) as recorder:
                     onlooker.phase("Steady", "watching healthy traffic")
                     start = int(seconds(require(healthy(experiment)).observations["from"]) * NANO)
 
@@ -76,14 +81,14 @@ def play(draw: Draw, kube: Kube, out: Path, onlooker: Onlooker, stop: threading.
                 onlooker.phase("Proving", "undoing the fault alone")
                 require(caused(experiment, monitor, plan, stop))
             require(evident(folder.snapshot, plan.roots, fault))
-            others, seen = _other_namespaces(kube, plan.namespace), [s.item for s in recorder.objects]
+            others = sorted((neighbours | _shops(kube)) - {plan.namespace})
             require(
                 clean(
                     folder.snapshot,
                     scenario=draw.scenario.name,
                     seed=draw.seed,
                     neighbours=others,
-                    objects=seen,
+                    objects=[sighting.item for sighting in recorder.objects],
                 )
             )
         except Refused as refused:
@@ -96,7 +101,7 @@ def play(draw: Draw, kube: Kube, out: Path, onlooker: Onlooker, stop: threading.
             scenario=draw.scenario.name,
             family=draw.scenario.family,
             seed=draw.seed,
-            plan=plan,
+            plan=draw.plan,
             versions={
                 "kubedrill": version("kubedrill"),
                 "kubernetes": kube.call("GET", "/version")["gitVersion"],
@@ -119,8 +124,8 @@ def _set_aside(staged: Path, out: Path, draw: Draw, certificate: list[Part]) -> 
     return target
 
 
-def _other_namespaces(kube: Kube, own: str) -> list[str]:
-    return sorted({item.get("status", {}).get("namespace", own) for item in kube.items("Incident")} - {own})
+def _shops(kube: Kube) -> set[str]:
+    return {item["metadata"]["name"] for item in kube.items("Namespace", labels=INCIDENTS)}
 
 
 def _moment(nanoseconds: int) -> datetime:

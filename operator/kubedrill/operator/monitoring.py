@@ -2,40 +2,46 @@
 
 import math
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from kubedrill.cluster import manifests
+from kubedrill.cluster import manifests, ownership, site
 from kubedrill.cluster.kube import ApiError, Kube, service_path
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.operator.application import description
 
+NAMESPACE = "shop-monitoring"
+_CLOCK_TOLERANCE = 1
 # Services send their spans once a second, and Prometheus scrapes as often.
 REPORTING_LAG = 1.5
 
 
-def install(kube: Kube) -> None:
-    for manifest in manifests.render("monitoring/monitoring.yaml"):
-        kube.apply(manifest)
+def install(kube: Kube, registry: str, *, pinned: bool) -> None:
+    ownership.install(kube, manifests.render("monitoring/monitoring.yaml", registry, pinned=pinned))
 
 
 def await_ready(kube: Kube, stop: threading.Event | None = None) -> None:
-    for namespace in ("monitoring", "kubedrill"):
+    for namespace in (NAMESPACE, site.NAMESPACE):
         manifests.await_ready(kube, namespace, stop)
-    probe = Monitor(kube, "monitoring")
+    probe = Monitor(kube, NAMESPACE)
 
     def unreachable() -> str | None:
         """A ready pod's Service can be reached a moment later."""
         try:
             probe.spans()
             probe.stop_traffic()
-            probe.query("up")
+            asked, (theirs, _), answered = time.time(), probe.query("time()"), time.time()
         except ApiError as error:
             return str(error)
-        return None
+        # Windows are cut by our clock from records that bear the cluster's.
+        skew = max(asked - theirs, theirs - answered)
+        return (
+            f"the cluster's clock is {skew:.1f} s off this one: set both" if skew > _CLOCK_TOLERANCE else None
+        )
 
     until_clear(unreachable, 30, stop)
 
@@ -44,7 +50,7 @@ class Monitor:
     def __init__(self, kube: Kube, namespace: str) -> None:
         self._kube = kube
         self.namespace = namespace
-        self._crowd = service_path("kubedrill", "traffic", f"/crowds/{namespace}")
+        self._crowd = service_path(site.NAMESPACE, "traffic", f"/crowds/{namespace}")
 
     def alerts(self) -> list[Json]:
         """Pending and firing alerts, as Prometheus gives them."""
@@ -52,13 +58,13 @@ class Monitor:
         if any(
             alert["labels"].get("severity") == "harness" and alert["state"] == "firing" for alert in alerts
         ):
-            raise KubedrillError("monitoring is down, so nothing can be proven: see the pods in `monitoring`")
+            raise KubedrillError(f"monitoring is down, so nothing can be proven: see the pods in {NAMESPACE}")
         return [alert for alert in alerts if alert["labels"].get("namespace") == self.namespace]
 
     def pages(self) -> list[Json]:
         return [alert for alert in self.alerts() if alert["labels"].get("severity") == "page"]
 
-    def query(self, expression: str, **options: str) -> list[Json]:
+    def query(self, expression: str, **options: str) -> list[Any]:
         return list(self._prometheus("query", query=expression, **options)["result"])
 
     def samples(self, start: float, end: float) -> list[Json]:
@@ -86,9 +92,7 @@ class Monitor:
         return None
 
     def spans(self) -> bytes:
-        return self._kube.read(
-            "GET", service_path("monitoring", "otel-collector", f"/spans/{self.namespace}")
-        )
+        return self._kube.read("GET", service_path(NAMESPACE, "otel-collector", f"/spans/{self.namespace}"))
 
     @contextmanager
     def users(self) -> Iterator[None]:
@@ -109,6 +113,6 @@ class Monitor:
         return self._kube.call("GET", self._crowd, {"since": repr(since)})
 
     def _prometheus(self, endpoint: str, **query: str) -> Any:
-        return self._kube.call("GET", service_path("monitoring", "prometheus", f"/api/v1/{endpoint}"), query)[
+        return self._kube.call("GET", service_path(NAMESPACE, "prometheus", f"/api/v1/{endpoint}"), query)[
             "data"
         ]

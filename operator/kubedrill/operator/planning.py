@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
+from kubedrill.cluster.ownership import owned
 from kubedrill.formats.documents import Json, suggestion, validate
 from kubedrill.formats.entity import KINDS, canonical_kind
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.incident import Change, Plan, Root
 from kubedrill.formats.scenario import Edit, Evidence, Scenario
-from kubedrill.operator.application import draw_application
-from kubedrill.operator.capture.recorder import RECORDED
+from kubedrill.operator.application import Application, draw_application
+from kubedrill.operator.capture.recorder import CLUSTER_WIDE, RECORDED
 from kubedrill.operator.templates import fill
 
 # The baseline, the faults and the triggers all draw from these, so that no author or note is a clue.
@@ -24,7 +25,7 @@ CHANGE_CAUSES = (
     "promote from staging",
     "apply reviewed change",
 )
-_NAME_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
+_NAME_LETTERS = "bcdfghjklmnpqrstvwxz2456789"  # Prometheus knows our namespaces by these.
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,21 @@ def draw(scenario: Scenario, seed: int) -> Draw:
         raise BadInput(f"scenario {scenario.name} cannot be played: {error}") from error
 
 
-def _draw(scenario: Scenario, seed: int) -> Draw:
-    rng = random.Random(f"{scenario.name}/{seed}")
+def baseline_of(scenario: str, seed: int) -> list[Change]:
+    """The shop before its fault. A scenario's name is all of it that bears on that."""
+    return _open_shop(scenario, seed)[-1]
+
+
+def _open_shop(scenario: str, seed: int) -> tuple[random.Random, Application, "_Desk", list[Change]]:
+    rng = random.Random(f"{scenario}/{seed}")
     namespace = f"shop-{''.join(rng.choices(_NAME_LETTERS, k=6))}"
     application = draw_application(namespace, rng)
     desk = _Desk(namespace, rng)
-    baseline = [desk.write(None, item) for item in application.objects]
+    return rng, application, desk, [desk.write(None, item) for item in application.objects]
+
+
+def _draw(scenario: Scenario, seed: int) -> Draw:
+    rng, application, desk, baseline = _open_shop(scenario.name, seed)
 
     draws: Json = {}
     for name, choices in scenario.draw.items():
@@ -72,7 +82,7 @@ def _draw(scenario: Scenario, seed: int) -> Draw:
     for index, settle in enumerate(drawn.settle):
         desk.existing(f"Deployment/{settle.deployment}", f"settle.{index}")
     plan = Plan(
-        namespace=namespace,
+        namespace=application.facts["namespace"],
         draws=draws,
         summary=drawn.summary,
         repair=drawn.repair,
@@ -80,6 +90,7 @@ def _draw(scenario: Scenario, seed: int) -> Draw:
         triggers=triggers,
         settle=drawn.settle,
         deadlines=drawn.deadlines,
+        needs=sorted({"volumes", *drawn.needs}),  # The shop's database has a claim.
     )
     return Draw(scenario, seed, baseline, plan)
 
@@ -112,10 +123,15 @@ class _Desk:
     def edit(self, edit: Edit, where: str) -> Change:
         key = _key(edit.object)
         kind, _, name = key.partition("/")
-        if kind not in RECORDED or not name:
-            raise BadInput(f"{where}.object should be Kind/name, with a kind out of {', '.join(RECORDED)}")
-        identity = {"apiVersion": KINDS[kind].api_version, "kind": kind}
-        identity_patch = identity | {"metadata": {"name": name, "namespace": self._namespace}}
+        kinds = (*RECORDED, *CLUSTER_WIDE)
+        if kind not in kinds or not name:
+            raise BadInput(f"{where}.object should be Kind/name, with a kind out of {', '.join(kinds)}")
+        identity = {"apiVersion": KINDS[kind].api_version, "kind": kind, "metadata": {"name": name}}
+        identity_patch = (
+            owned(identity, self._namespace)
+            if kind in CLUSTER_WIDE
+            else merge(identity, {"metadata": {"namespace": self._namespace}})
+        )
         if edit.create is not None:
             if key in self._objects:
                 raise BadInput(f"{where}.create: {key} exists already; use patch")

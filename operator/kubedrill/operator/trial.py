@@ -2,15 +2,10 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from kubedrill.agent.agents import Agent, Attempt, attempt
-from kubedrill.agent.bubblewrap import open_bubblewrap
 from kubedrill.agent.sandbox import Limits, Sandbox
-from kubedrill.cluster.images.build import sandbox_root
-from kubedrill.cluster.tools import Progress, require_platform
 from kubedrill.formats import paths
 from kubedrill.formats.answer import ANSWER_FILE, parse_answer
 from kubedrill.formats.documents import load
@@ -19,13 +14,6 @@ from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.trial import Trial, Usage
 from kubedrill.formats.truth import load_truth
 from kubedrill.scoring.score import score
-
-
-@contextmanager
-def open_sandbox(progress: Progress) -> Iterator[Sandbox]:
-    require_platform()
-    with open_bubblewrap(sandbox_root(progress)) as sandbox:
-        yield sandbox
 
 
 def run_trial(

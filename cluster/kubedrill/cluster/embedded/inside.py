@@ -10,10 +10,12 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from kubedrill.cluster import manifests, network_policy, tools
-from kubedrill.cluster.embedded import cgroups, layout, registry, relay, volumes
+from kubedrill.cluster import manifests, tools
+from kubedrill.cluster.addons import network_policy, registry, volumes
+from kubedrill.cluster.embedded import cgroups, layout, relay
 from kubedrill.cluster.embedded.state import State
 from kubedrill.cluster.images.catalogue import REGISTRY
+from kubedrill.cluster.images.store import Store
 from kubedrill.cluster.kube import ApiError, Kube
 from kubedrill.cluster.waiting import until_clear
 
@@ -61,7 +63,8 @@ def bring_up(state: State, listener: socket.socket, parts: Parts) -> None:
     _start(parts, "kube-apiserver")
     parts.thread("relay", lambda: relay.serve(listener, layout.FIRST.address, layout.API_PORT))
     parts.thread(
-        "registry", lambda: registry.serve(Path(settings.images), layout.FIRST.address, layout.REGISTRY_PORT)
+        "registry",
+        lambda: registry.serve(Store(Path(settings.images)), layout.FIRST.address, layout.REGISTRY_PORT),
     )
 
     kube = Kube(Path("/run/cluster/pki/admin.kubeconfig"))
@@ -75,7 +78,8 @@ def bring_up(state: State, listener: socket.socket, parts: Parts) -> None:
     parts.thread(
         "network policy", lambda: network_policy.enforce(kube, [[*_on(n), "nft"] for n in layout.NODES])
     )
-    parts.thread("volumes", lambda: volumes.provision(kube, state.folder / "nodes"))
+    disks = {node.name: state.folder / "nodes" / node.name / "lib/volumes" for node in layout.NODES}
+    parts.thread("volumes", lambda: volumes.provision(kube, disks))
 
 
 def _script(name: str, *arguments: str) -> None:

@@ -13,12 +13,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from kubedrill.cluster import manifests, tools
+from kubedrill.cluster import clients, manifests, tools
 from kubedrill.cluster.embedded import cgroups, credentials, layout, requirements
 from kubedrill.cluster.embedded.state import Settings, State
 from kubedrill.cluster.images.build import image_store
-from kubedrill.cluster.kube import ApiError, Kube
-from kubedrill.cluster.provider import Check, Cluster, is_ready
+from kubedrill.cluster.images.catalogue import REGISTRY
+from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.provider import Check, Cluster, unready_nodes
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats import paths
 from kubedrill.formats.errors import KubedrillError
@@ -39,17 +40,18 @@ class Embedded:
     def start(self, *, keep: bool, progress: tools.Progress) -> Cluster:
         with ThreadPoolExecutor(1) as pool:
             programs = pool.submit(tools.host_tools, "cluster", progress)
-            images = image_store(progress)
+            pool.submit(clients.kubectl, progress)
+            images = image_store("amd64", progress)
         self.sweep()
         progress("Starting the embedded cluster")
         state = State(self._home / secrets.token_hex(4))
         logs = paths.cache() / "logs" / state.folder.name
         groups = [str(parent / f"embedded-{state.folder.name}") for parent in cgroups.parents()]
-        settings = Settings(str(programs.result()), str(images), str(logs), groups)
-        cluster = self._describe(state, settings)
+        settings = Settings(str(programs.result()), str(images.path), str(logs), groups)
+        cluster = self._describe(state)
         try:
             keeper = self._launch(state, settings)
-            _await_ready(Kube(cluster.kubeconfig), keeper, logs)
+            _await_ready(cluster.connect(), keeper, logs)
             if keep and keeper.stdin:
                 state.kept.touch()
                 keeper.stdin.write(b"k")
@@ -60,10 +62,10 @@ class Embedded:
 
     def kept(self) -> Cluster | None:
         states = [State(marker.parent) for marker in self._home.glob("*/kept")]
-        return next((self._describe(state, state.settings()) for state in states if state.is_alive()), None)
+        return next((self._describe(state) for state in states if state.is_alive()), None)
 
     def stop(self, cluster: Cluster) -> None:
-        state = State(cluster.kubeconfig.parent)
+        state = State(self._home / cluster.name)
         if keeper := self._keepers.pop(cluster.name, None):
             keeper.terminate()
             keeper.communicate()
@@ -113,10 +115,8 @@ class Embedded:
                 lock.write(str(keeper.pid))
         return keeper
 
-    def _describe(self, state: State, settings: Settings) -> Cluster:
-        return Cluster(
-            self.name, state.folder.name, state.folder / "kubeconfig", Path(settings.tools, "bin/kubectl")
-        )
+    def _describe(self, state: State) -> Cluster:
+        return Cluster(self.name, state.folder.name, REGISTRY, state.folder / "kubeconfig", clients.kubectl())
 
 
 def _await_ready(kube: Kube, keeper: subprocess.Popen[bytes], logs: Path) -> None:
@@ -133,8 +133,4 @@ def _await_ready(kube: Kube, keeper: subprocess.Popen[bytes], logs: Path) -> Non
 def _obstacle(kube: Kube, keeper: subprocess.Popen[bytes], logs: Path) -> str | None:
     if keeper.poll() is not None:
         raise KubedrillError("\n".join((logs / "cluster.log").read_text(errors="replace").splitlines()[-8:]))
-    try:
-        ready = [node for node in kube.items("Node") if is_ready(node) and not node["spec"].get("taints")]
-    except ApiError as error:
-        return str(error)
-    return "its nodes are not ready" if len(ready) < len(layout.NODES) else None
+    return unready_nodes(kube, len(layout.NODES))

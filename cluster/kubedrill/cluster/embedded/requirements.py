@@ -6,8 +6,7 @@ import subprocess
 
 from kubedrill.cluster.embedded import cgroups, layout
 from kubedrill.cluster.provider import Check
-from kubedrill.cluster.tools import require_platform
-from kubedrill.formats.errors import BadInput
+from kubedrill.cluster.tools import system
 from kubedrill.formats.paths import cache
 
 _PACKAGES = {
@@ -24,10 +23,8 @@ def search_path() -> str:
 
 
 def checks() -> list[Check]:
-    try:
-        require_platform()
-    except BadInput as error:
-        return [Check("system", False, str(error), "use such a machine or virtual machine")]
+    if system() != "Linux x86_64":
+        return [Check("system", False, f"this is {system()}", "use Linux x86_64, or --cluster kind")]
     root = os.geteuid() == 0
     found = [
         Check("system", True, "Linux x86_64"),

@@ -1,45 +1,61 @@
-"""Assembles layers into the images that clusters pull, and into the sandbox's root file system."""
+"""Assembles layers into the images that clusters pull, and into bubblewrap's root file system."""
 
-import hashlib
-import json
 import tarfile
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from kubedrill.cluster import tools
-from kubedrill.cluster.images.catalogue import Image, catalogue
-from kubedrill.cluster.images.layers import SKELETON, layer
+from kubedrill.cluster.images import store
+from kubedrill.cluster.images.catalogue import Image, PackageLayer, Upstream, catalogue
+from kubedrill.cluster.images.layers import SKELETON, layer, upstream_layer
+from kubedrill.cluster.images.store import Store
 from kubedrill.formats.documents import Json
+from kubedrill.formats.errors import BadInput
 
-MEDIA = "application/vnd.oci.image"
-REF_NAME = "org.opencontainers.image.ref.name"
+_OWN_PATH = [f"{tools.PREFIX}/bin", f"{tools.PREFIX}/sbin"]
+_SYSTEM_PATH = ["/usr/sbin", "/usr/bin", "/sbin", "/bin"]
 
 
-def image_store(progress: tools.Progress) -> Path:
-    """An OCI image layout that holds every tag of every image."""
-    images = catalogue().images
-    layers = _layers([name for image in images.values() for name in image.layers], progress)
+def image_store(architecture: str, progress: tools.Progress, only: Iterable[str] | None = None) -> Store:
+    """Every tag of every image, or of some."""
+    if architecture not in tools.IMAGE_SUBDIRS:
+        raise BadInput(f"images are built for {' and '.join(tools.IMAGE_SUBDIRS)}, not for {architecture}")
+    images = {name: catalogue().images[name] for name in only or catalogue().images}
+    images = {name: image for name, image in images.items() if architecture in image.architectures}
+    recipes = {name: recipe(image, architecture) for name, image in images.items()}
+    built = _layers([name for _, names in recipes.values() for name in names], architecture, progress)
+    contents = {}
+    for repository, image in images.items():
+        upstream, names = recipes[repository]
+        base = upstream_layer(upstream.image, architecture, progress) if upstream else built[SKELETON]
+        for tag in image.tags:
+            config = {"architecture": architecture, "os": "linux", "config": _settings(image, tag, upstream)}
+            contents[f"{repository}:{tag}"] = (config, [base, *(built[name] for name in names)])
 
-    def build(store: Path) -> None:
-        blobs = store / "blobs/sha256"
-        blobs.mkdir(parents=True)
-        for tar in layers.values():
-            (blobs / tar.name).hardlink_to(tar)
-        manifests = [
-            _manifest(blobs, image, tag, [layers[name] for name in (SKELETON, *image.layers)])
-            | {"annotations": {REF_NAME: f"{repository}:{tag}"}}
-            for repository, image in images.items()
-            for tag in image.tags
-        ]
-        (store / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": manifests}))
-        (store / "oci-layout").write_text(json.dumps({"imageLayoutVersion": "1.0.0"}))
+    described = repr(
+        {name: (config, [tar.name for tar in tars]) for name, (config, tars) in contents.items()}
+    )
+    name = f"images/{tools.fingerprint(Path(store.__file__), described)}"
+    return Store(tools.cached(name, lambda folder: store.write(folder, contents)))
 
-    fingerprint = tools.fingerprint(Path(__file__), repr(images), *(tar.name for tar in layers.values()))
-    return tools.cached(f"images/{fingerprint}", build)
+
+def recipe(image: Image, architecture: str) -> tuple[Upstream | None, list[str]]:
+    """The upstream image that an image starts from, if any, and the layers that follow."""
+    unlocked = {
+        name: layer
+        for name in image.layers
+        if isinstance(layer := catalogue().layers[name], PackageLayer)
+        and not tools.lock_file(name, tools.IMAGE_SUBDIRS[architecture]).exists()
+    }
+    if all(layer.optional for layer in unlocked.values()):
+        return None, [name for name in image.layers if name not in unlocked]
+    assert image.upstream
+    return image.upstream, image.upstream.layers
 
 
 def sandbox_root(progress: tools.Progress) -> Path:
-    layers = _layers(catalogue().sandbox, progress)
+    layers = _layers(catalogue().sandbox, "amd64", progress)
 
     def build(root: Path) -> None:
         for path in layers.values():
@@ -49,40 +65,17 @@ def sandbox_root(progress: tools.Progress) -> Path:
     return tools.cached(f"sandbox/{tools.fingerprint(*(tar.name for tar in layers.values()))}", build)
 
 
-def _layers(names: list[str], progress: tools.Progress) -> dict[str, Path]:
+def _layers(names: list[str], architecture: str, progress: tools.Progress) -> dict[str, Path]:
     names = list(dict.fromkeys([SKELETON, *names]))
     with ThreadPoolExecutor(2) as pool:
-        return dict(zip(names, pool.map(lambda name: layer(name, progress), names), strict=True))
+        return dict(zip(names, pool.map(lambda n: layer(n, architecture, progress), names), strict=True))
 
 
-def _manifest(blobs: Path, image: Image, tag: str, layers: list[Path]) -> Json:
-    descriptors = [_descriptor("layer.v1.tar", tar) for tar in layers]
-    config = {
-        "architecture": "amd64",
-        "os": "linux",
-        "config": {
-            "Entrypoint": image.entrypoint,
-            "Env": [f"PATH={tools.PREFIX}/bin:{tools.PREFIX}/sbin", f"APP_VERSION={tag}"],
-            "User": f"{image.user}:{image.user}",
-            "WorkingDir": "/app",
-        },
-        "rootfs": {"type": "layers", "diff_ids": [descriptor["digest"] for descriptor in descriptors]},
+def _settings(image: Image, tag: str, upstream: Upstream | None) -> Json:
+    path = [*_OWN_PATH, *([*upstream.path, *_SYSTEM_PATH] if upstream else [])]
+    return {
+        "Entrypoint": image.entrypoint,
+        "Env": [f"PATH={':'.join(path)}", f"APP_VERSION={tag}"],
+        "User": f"{image.user}:{image.user}",
+        "WorkingDir": "/app",
     }
-    manifest = {
-        "schemaVersion": 2,
-        "mediaType": f"{MEDIA}.manifest.v1+json",
-        "config": _descriptor("config.v1+json", _store(blobs, config)),
-        "layers": descriptors,
-    }
-    return _descriptor("manifest.v1+json", _store(blobs, manifest))
-
-
-def _store(blobs: Path, document: Json) -> Path:
-    content = json.dumps(document).encode()
-    path = blobs / hashlib.sha256(content).hexdigest()
-    path.write_bytes(content)
-    return path
-
-
-def _descriptor(media: str, blob: Path) -> Json:
-    return {"mediaType": f"{MEDIA}.{media}", "digest": f"sha256:{blob.name}", "size": blob.stat().st_size}

@@ -5,7 +5,10 @@ from functools import cache
 from kubedrill.formats.documents import Strict, load
 from kubedrill.formats.paths import shipped
 
+# Plans and manifests name this registry. On a cluster that has another, `relocated` puts that in its place.
 REGISTRY = "registry.internal"
+OPERATOR = "infra/operator"
+WORKBENCH = "infra/workbench"
 
 
 class PackageLayer(Strict):
@@ -13,8 +16,17 @@ class PackageLayer(Strict):
 
     keep: list[str]
     drop: list[str] = []
-    take_from: str = "."
+    take_from: str | None = None
     place_at: str | None = None
+    optional: bool = False  # Left out on an architecture for which it has no lock.
+
+
+class Wheels(Strict):
+    drop: list[str] = []
+
+
+class WheelLayer(Strict):
+    wheels: Wheels
 
 
 class SourceLayer(Strict):
@@ -23,15 +35,31 @@ class SourceLayer(Strict):
     folder: str
 
 
+class OwnLayer(Strict):
+    """kubedrill itself, with some of its shipped folders."""
+
+    data: list[str]
+
+
+class Upstream(Strict):
+    """The files of a component's own image, and what is laid over them."""
+
+    image: str
+    layers: list[str] = []
+    path: list[str] = []
+
+
 class Image(Strict):
     layers: list[str]
     entrypoint: list[str]
     tags: list[str]
     user: int = 1000
+    architectures: list[str] = ["amd64", "arm64"]
+    upstream: Upstream | None = None
 
 
 class Catalogue(Strict):
-    layers: dict[str, PackageLayer | SourceLayer]
+    layers: dict[str, PackageLayer | WheelLayer | SourceLayer | OwnLayer]
     images: dict[str, Image]
     sandbox: list[str]
 
@@ -43,3 +71,7 @@ def catalogue() -> Catalogue:
 
 def reference(repository: str, tag: str | None = None) -> str:
     return f"{REGISTRY}/{repository}:{tag or catalogue().images[repository].tags[0]}"
+
+
+def relocated(text: str, registry: str) -> str:
+    return text.replace(f"{REGISTRY}/", f"{registry}/")

@@ -1,74 +1,111 @@
-"""Builds one layer: an uncompressed tar, since it only ever travels within the machine."""
+"""Builds one layer, an uncompressed tar named by its SHA-256. No program in it is ever run here."""
 
 import hashlib
-import io
+import shutil
 import subprocess
 import tarfile
-from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
 
 from elftools.elf.dynamic import DynamicSegment
 from elftools.elf.elffile import ELFFile
 
-from kubedrill.cluster import tools
-from kubedrill.cluster.images.catalogue import PackageLayer, SourceLayer, catalogue
+from kubedrill.cluster import engine, tools
+from kubedrill.cluster.images import tars
+from kubedrill.cluster.images.catalogue import OwnLayer, PackageLayer, SourceLayer, WheelLayer, catalogue
 from kubedrill.formats import paths
 
 SKELETON = "skeleton"
-_ACCOUNTS = {"root": 0, "postgres": 999, "user": 1000, "nobody": 65534}
-_FILES = {
-    "etc/passwd": "".join(f"{name}:x:{n}:{n}::/home/{name}:/bin/bash\n" for name, n in _ACCOUNTS.items()),
-    "etc/group": "".join(f"{name}:x:{n}:\n" for name, n in _ACCOUNTS.items()),
-    "etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
-    "etc/hosts": "127.0.0.1 localhost\n",
-}
-_LINKS = {"bin": "usr/local/bin", "usr/bin": "local/bin", "usr/local/bin/sh": "bash"}
+_SITE_PACKAGES = f"{tools.PREFIX}/lib/python{tools.PYTHON}/site-packages"
 
 
-def layer(name: str, progress: tools.Progress) -> Path:
-    """The layer's tar. Its name is its SHA-256."""
+def layer(name: str, architecture: str, progress: tools.Progress) -> Path:
     recipe = None if name == SKELETON else catalogue().layers[name]
-    inputs = (
-        _sources(recipe) if isinstance(recipe, SourceLayer) else [tools.lock_file(name)] if recipe else []
-    )
+    subdir = tools.IMAGE_SUBDIRS[architecture]
+    inputs: list[Path | str] = []
+    match recipe:
+        case PackageLayer():
+            inputs = [tools.lock_file(name, subdir)]
+        case WheelLayer():
+            inputs = [tools.lock_file(name, tools.WHEELS), architecture]
+        case SourceLayer():
+            inputs = [*_sources(recipe)]
+        case OwnLayer():
+            inputs = [version("kubedrill"), *(part for file in _own_files(recipe).items() for part in file)]
 
-    def build(folder: Path) -> None:
-        archive = folder / "layer.tar"
-        with tarfile.open(archive, "w") as tar:
+    def write(archive: Path) -> None:
+        with tarfile.open(archive, "w") as tar, paths.staging(archive.parent) as root:
             match recipe:
                 case PackageLayer():
-                    with paths.staging(folder) as prefix:
-                        tools.install(name, prefix, tools.PREFIX, progress)
-                        progress(f"Building the {name} layer")
-                        _add_packages(tar, prefix / recipe.take_from, recipe)
+                    tools.install(name, subdir, root, tools.PREFIX, progress)
+                    source = next(root.glob(recipe.take_from)) if recipe.take_from else root
+                    files = _matching(source, recipe.keep) - _matching(source, recipe.drop)
+                    place = recipe.place_at or tools.PREFIX
+                    _add_compiled(tar, source, _with_libraries(source, files), place, progress)
+                case WheelLayer():
+                    tools.install_wheels(name, architecture, root, progress)
+                    files = _matching(root, ["*"]) - _matching(root, ["bin", *recipe.wheels.drop])
+                    _add_compiled(tar, root, files, _SITE_PACKAGES, progress)
                 case SourceLayer():
-                    _add(tar, paths.shipped(recipe.folder), inputs, f"/app/{recipe.folder}")
+                    tars.add(tar, paths.shipped(recipe.folder), _sources(recipe), f"/app/{recipe.folder}")
+                case OwnLayer():
+                    _install_kubedrill(recipe, root)
+                    _add_compiled(tar, root, _matching(root, ["*"]), _SITE_PACKAGES, progress)
                 case None:
-                    _add_skeleton(tar)
+                    tars.add_skeleton(tar)
+
+    return _cached(name, write, Path(__file__), Path(tars.__file__), repr(recipe), *inputs)
+
+
+def upstream_layer(image: str, architecture: str, progress: tools.Progress) -> Path:
+    """All the files of an image, as one layer."""
+    return _cached(
+        "upstream", lambda archive: engine.export(image, architecture, archive, progress), image, architecture
+    )
+
+
+def _cached(name: str, write: Callable[[Path], None], *inputs: Path | str) -> Path:
+    def build(folder: Path) -> None:
+        write(archive := folder / "layer.tar")
         with archive.open("rb") as stream:
             archive.rename(folder / hashlib.file_digest(stream, "sha256").hexdigest())
 
-    fingerprint = tools.fingerprint(Path(__file__), repr(recipe), *inputs)
-    return next(tools.cached(f"layers/{name}-{fingerprint}", build).iterdir())
+    return next(tools.cached(f"layers/{name}-{tools.fingerprint(*inputs)}", build).iterdir())
 
 
 def _sources(recipe: SourceLayer) -> list[Path]:
     return sorted(paths.shipped(recipe.folder).rglob("*.py"))
 
 
-def _add_packages(tar: tarfile.TarFile, root: Path, recipe: PackageLayer) -> None:
-    files = _matching(root, recipe.keep) - _matching(root, recipe.drop)
-    files = _with_libraries(root, {path for path in files if path.suffix not in (".pyc", ".a")})
-    if sources := [path for path in files if path.suffix == ".py"]:
-        files |= _compiled(root, sources)
-    _add(tar, root, files, recipe.place_at or tools.PREFIX)
+def _own_files(recipe: OwnLayer) -> dict[str, Path]:
+    """By their names in an installed kubedrill. In a checkout, the package lies in several folders."""
+    package = find_spec("kubedrill")
+    assert package
+    roots = [Path(root) for root in package.submodule_search_locations or []]
+    parts = {part.name: part for root in roots for part in root.glob("[a-z]*")}
+    parts |= {f"_data/{name}": paths.shipped(name) for name in recipe.data}
+    return {
+        f"kubedrill/{name}/{path.relative_to(folder)}": path
+        for name, folder in sorted(parts.items())
+        for path in sorted(_matching(folder, ["*"]))
+    }
+
+
+def _install_kubedrill(recipe: OwnLayer, root: Path) -> None:
+    for name, path in _own_files(recipe).items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, root / name)
+    (about := root / f"kubedrill-{version('kubedrill')}.dist-info").mkdir()
+    (about / "METADATA").write_text(f"Name: kubedrill\nVersion: {version('kubedrill')}\n")
 
 
 def _matching(root: Path, patterns: list[str]) -> set[Path]:
     """The files that the patterns match, and those in folders that they match."""
     found = {match for pattern in patterns for match in root.glob(pattern)}
     found |= {path for folder in found if not folder.is_symlink() for path in folder.rglob("*")}
-    return {path for path in found if path.is_file()}
+    return {path for path in found if path.is_file() and path.suffix not in (".pyc", ".a")}
 
 
 def _with_libraries(root: Path, files: set[Path]) -> set[Path]:
@@ -93,53 +130,15 @@ def _needed(path: Path) -> list[str]:
         return [vars(tag)["needed"] for segment in segments for tag in segment.iter_tags("DT_NEEDED")]
 
 
-def _compiled(root: Path, sources: list[Path]) -> set[Path]:
+def _add_compiled(
+    tar: tarfile.TarFile, root: Path, files: set[Path], destination: str, progress: tools.Progress
+) -> None:
     """Bytecode cuts a service's start to a third. Hash-based, because a layer's file times are all zero."""
-    command = [f"{root}/bin/python", "-I", "-m", "compileall", "-qf", "--invalidation-mode=unchecked-hash"]
-    listing = "\n".join(map(str, sources)).encode()
-    subprocess.run([*command, "-s", root, "-p", tools.PREFIX, "-i", "-"], input=listing, check=True)
-    return {pyc for path in sources for pyc in path.parent.glob(f"__pycache__/{path.stem}.cpython-???.pyc")}
-
-
-def _add(tar: tarfile.TarFile, root: Path, files: Iterable[Path], destination: str) -> None:
-    names = {PurePosixPath(destination.lstrip("/"), path.relative_to(root)): path for path in files}
-    for folder in sorted({parent for name in names for parent in name.parents[:-1]}):
-        tar.addfile(_entry(str(folder), tarfile.DIRTYPE))
-    for name, path in sorted(names.items()):
-        if path.is_symlink():
-            tar.addfile(_entry(str(name), tarfile.SYMTYPE, link=str(path.readlink())))
-        else:
-            _add_file(tar, str(name), path.read_bytes(), executable=bool(path.stat().st_mode & 0o100))
-
-
-def _add_skeleton(tar: tarfile.TarFile) -> None:
-    for folder in (
-        "app",
-        "dev",
-        "etc",
-        "home",
-        "home/user",
-        "opt",
-        "proc",
-        "usr",
-        "usr/local",
-        "usr/local/bin",
-    ):
-        tar.addfile(_entry(folder, tarfile.DIRTYPE))
-    tar.addfile(_entry("tmp", tarfile.DIRTYPE, mode=0o1777))
-    for name, text in _FILES.items():
-        _add_file(tar, name, text.encode(), executable=False)
-    for name, target in _LINKS.items():
-        tar.addfile(_entry(name, tarfile.SYMTYPE, link=target))
-
-
-def _add_file(tar: tarfile.TarFile, name: str, content: bytes, *, executable: bool) -> None:
-    entry = _entry(name, tarfile.REGTYPE, mode=0o755 if executable else 0o644)
-    entry.size = len(content)
-    tar.addfile(entry, io.BytesIO(content))
-
-
-def _entry(name: str, kind: bytes, *, mode: int = 0o755, link: str = "") -> tarfile.TarInfo:
-    entry = tarfile.TarInfo(name)
-    entry.type, entry.mode, entry.linkname = kind, mode, link
-    return entry
+    if sources := sorted(path for path in files if path.suffix == ".py"):
+        python = tools.host_tools("python", progress) / "bin/python"
+        options = ["-qf", "--invalidation-mode=unchecked-hash", f"-s{root}", f"-p{destination}", "-i-"]
+        listing = "\n".join(map(str, sources)).encode()
+        subprocess.run([python, "-I", "-m", "compileall", *options], input=listing, check=True)
+        tag = f"cpython-{tools.PYTHON.replace('.', '')}"
+        files = files | {path.parent / f"__pycache__/{path.stem}.{tag}.pyc" for path in sources}
+    tars.add(tar, root, files, destination)

@@ -1,27 +1,56 @@
-# What `make lock` solves. Each environment becomes one lock file, whose lines give a package's file,
-# its SHA-256, and whether it is pure Python.
-cluster:
-  - kubernetes-server ==1.34.3
-  - kubernetes-node ==1.34.3
-  - kubernetes-client ==1.34.3
-  - etcd ==3.4.16
-  - runc 1.4.*
-  - cni-plugins 1.3.*
-  - tini
-bubblewrap: [bubblewrap 0.11.*]
-glibc: [sysroot_linux-64 ==2.28]
-shell: [bash, coreutils]
-coredns: [coredns ==1.8.4]
-prometheus: [prometheus ==2.34.0]
-nginx: [nginx 1.30.*]
-postgres: [postgresql 17.*]
-valkey: [valkey-server 9.*]
-python:
-  - python 3.13.*
-  - aiohttp
-  - asyncpg
-  - redis-py
-  - opentelemetry-sdk
-  - opentelemetry-exporter-otlp-proto-http
-  - opentelemetry-exporter-prometheus
-workbench: [python 3.13.*, pandas, jq, grep, sed, gawk, findutils, diffutils]
+# What `make lock` solves. Each entry becomes one lock file in the folder of its name.
+
+# conda-forge's packages, by platform. A lock's lines give a package's file, its SHA-256, and whether it is
+# pure Python. An image whose package is not listed for an architecture is taken from upstream.
+conda:
+  linux-64:
+    cluster:
+      - kubernetes-server ==1.34.3
+      - kubernetes-node ==1.34.3
+      - etcd ==3.4.16
+      - runc 1.4.*
+      - cni-plugins 1.3.*
+      - tini
+    clients: [kubernetes-kind ==0.31.0, kubernetes-client ==1.34.3]
+    bubblewrap: [bubblewrap 0.11.*]
+    glibc: [sysroot_linux-64 ==2.28]
+    shell: [bash, coreutils]
+    coredns: [coredns ==1.8.4]
+    prometheus: [prometheus ==2.34.0]
+    nginx: [nginx 1.30.*]
+    postgres: [postgresql 17.*]
+    valkey: [valkey-server 9.*]
+    python: [python 3.13.*, libstdcxx]
+    text-tools: [grep, sed, gawk, findutils, diffutils, jq]
+  linux-aarch64:
+    glibc: [sysroot_linux-aarch64 ==2.28]
+    python: [python 3.13.*, libstdcxx]
+  # A host compiles the images' bytecode with a Python of its own platform.
+  osx-arm64:
+    python: [python 3.13.*]
+  osx-64:
+    python: [python 3.13.*]
+
+# Python libraries. One lock serves every architecture.
+wheels:
+  shop-libraries:
+    - aiohttp
+    - asyncpg
+    - redis ==7.4.*
+    - opentelemetry-sdk ==1.40.*
+    - opentelemetry-exporter-otlp-proto-http ==1.40.*
+    - opentelemetry-exporter-prometheus
+  pandas: [pandas]
+  # What kubedrill imports when it runs in a cluster.
+  operator-libraries:
+    - chaostoolkit-lib >=1.45,<2
+    - filelock
+    - jinja2
+    - jsonpatch
+    - kopf >=1.45,<2
+    - kubernetes >=37,<38
+    - opentelemetry-proto
+    - platformdirs
+    - psutil
+    - pydantic
+    - pyyaml

@@ -6,12 +6,15 @@ from functools import partial
 from typing import NamedTuple, Self
 
 from kubedrill.cluster.kube import ApiError, Kube, path_of
+from kubedrill.cluster.ownership import OWNER
 from kubedrill.cluster.streams import Streams
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS
 from kubedrill.operator.monitoring import Monitor
 
 RECORDED = tuple(name for name, kind in KINDS.items() if kind.namespaced and name != "Event")
+# What a cluster-wide fault may create.
+CLUSTER_WIDE = ("MutatingWebhookConfiguration", "PriorityClass", "ValidatingWebhookConfiguration")
 _SHARED = ("Node", "StorageClass")
 
 
@@ -30,7 +33,8 @@ class Container(NamedTuple):
 class Recorder:
     """Times are nanoseconds since the epoch."""
 
-    def __init__(self, kube: Kube, monitor: Monitor) -> None:
+    def __init__(self, kube: Kube, monitor: Monitor, *, cluster_wide: bool) -> None:
+        self._cluster_wide = cluster_wide
         self.monitor = monitor
         self.objects: list[Sighting] = []
         self.events: list[Sighting] = []
@@ -47,8 +51,13 @@ class Recorder:
             self._streams.watch(
                 "Namespace", None, self._saw, {"fieldSelector": f"metadata.name={self._namespace}"}
             )
-            for kind in (*RECORDED, *_SHARED):
-                self._streams.watch(kind, self._namespace, self._saw)
+            for kind in RECORDED:
+                # The operator's own access to the namespace is no part of the application.
+                self._streams.watch(kind, self._namespace, self._saw, {"labelSelector": f"!{OWNER}"})
+            for kind in _SHARED:
+                self._streams.watch(kind, None, self._saw)
+            for kind in CLUSTER_WIDE if self._cluster_wide else ():
+                self._streams.watch(kind, None, self._saw, {"labelSelector": f"{OWNER}={self._namespace}"})
             self._streams.watch("PersistentVolume", None, self._saw_volume)
             self._streams.watch("Event", self._namespace, self._saw_event)
             self._streams.spawn(self._poll_alerts)

@@ -9,11 +9,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, collapse_addresses, ip_network
 
+from kubedrill.cluster.addons import TABLE
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.streams import Mirror
 from kubedrill.formats.documents import Json
 
-TABLE = "ip network_policy"
+_REMOVAL = f"add table {TABLE}\ndelete table {TABLE}\n"
 _ANYWHERE = IPv4Network("0.0.0.0/0")
 _PROTOCOLS = {"TCP": "tcp", "UDP": "udp", "SCTP": "sctp"}
 
@@ -35,6 +36,10 @@ def enforce(kube: Kube, nft_commands: Sequence[Sequence[str]]) -> None:
             for nft in nft_commands:
                 subprocess.run([*nft, "-f", "-"], input=rules.encode(), check=True)
             applied = rules
+
+
+def withdraw(nft: Sequence[str]) -> None:
+    subprocess.run([*nft, "-f", "-"], input=_REMOVAL.encode(), check=True)
 
 
 def ruleset(state: dict[str, list[Json]]) -> str:
@@ -65,7 +70,7 @@ def ruleset(state: dict[str, list[Json]]) -> str:
 
     chains["forward"] = forward
     body = "".join("\n  ".join([f"chain {name} {{", *lines]) + "\n}\n" for name, lines in chains.items())
-    return f"add table {TABLE}\ndelete table {TABLE}\ntable {TABLE} {{\n{body}}}\n"
+    return f"{_REMOVAL}table {TABLE} {{\n{body}}}\n"
 
 
 def selects(selector: Json, labels: Json) -> bool:

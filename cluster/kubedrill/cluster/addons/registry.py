@@ -1,27 +1,25 @@
 """The pull half of the OCI distribution API, over the image store. A wrong tag gets a true "not found"."""
 
-import json
 import re
 from http.server import BaseHTTPRequestHandler
-from pathlib import Path
 from socketserver import ThreadingTCPServer
 
-from kubedrill.cluster.images.build import MEDIA, REF_NAME
-
-_ROUTE = re.compile(r"/v2/(?P<repository>.+)/(?P<what>manifests|blobs)/(?P<reference>[^/?]+)(\?.*)?")
+from kubedrill.cluster.images.store import MEDIA, Store
 
 
-def serve(store: Path, host: str, port: int) -> None:
-    index = json.loads((store / "index.json").read_bytes())
-    tags = {entry["annotations"][REF_NAME]: entry["digest"] for entry in index["manifests"]}
-    blobs = {f"sha256:{path.name}": path for path in (store / "blobs/sha256").iterdir()}
+def serve(store: Store, host: str, port: int, prefix: str = "") -> None:
+    routes = re.compile(
+        rf"/v2/{prefix}(?P<repository>.+)/(?P<what>manifests|blobs)/(?P<reference>[^/?]+)(\?.*)?"
+    )
+    tags, blobs = {tag: descriptor["digest"] for tag, descriptor in store.tags().items()}, store.blobs()
 
     class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
+        # containerd tries TLS first, and falls back only if even that gets a status line for an answer.
+        protocol_version = default_request_version = "HTTP/1.1"
         disable_nagle_algorithm = True
 
         def do_GET(self) -> None:
-            route = _ROUTE.fullmatch(self.path)
+            route = routes.fullmatch(self.path)
             digest = route and tags.get(f"{route['repository']}:{route['reference']}", route["reference"])
             if not route or digest not in blobs:
                 self.send_error(404)
@@ -44,4 +42,5 @@ def serve(store: Path, host: str, port: int) -> None:
             """Every node logs its pulls already."""
 
     # Not HTTPServer, which first waits on DNS for its own name.
+    ThreadingTCPServer.allow_reuse_address = True
     ThreadingTCPServer((host, port), Handler).serve_forever()

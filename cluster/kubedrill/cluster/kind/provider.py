@@ -1,0 +1,140 @@
+"""Creates, finds and removes kind clusters. Each has a folder in the cache, with its own kubeconfig."""
+
+import fcntl
+import secrets
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+from kubedrill.cluster import clients, engine, tools
+from kubedrill.cluster.addons.installation import add_registry
+from kubedrill.cluster.images.build import image_store
+from kubedrill.cluster.kind import keeper
+from kubedrill.cluster.kind.nodes import Nodes
+from kubedrill.cluster.provider import Check, Cluster, unready_nodes
+from kubedrill.cluster.waiting import until_clear
+from kubedrill.formats import paths
+from kubedrill.formats.documents import Json
+from kubedrill.formats.errors import BadInput
+
+NODE_IMAGE = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48"
+# Of an engine that was given 4 GiB, some goes to its kernel.
+LEAST_MEMORY = 3.5 * 2**30
+
+
+class Kind:
+    name = "kind"
+
+    def __init__(self, node_image: str | None = None, nodes: int | None = None) -> None:
+        self._home = paths.cache() / "kind"
+        self._node_image = node_image or NODE_IMAGE
+        self._nodes = nodes
+        self._keepers: dict[str, subprocess.Popen[bytes]] = {}
+
+    def checks(self) -> list[Check]:
+        try:
+            tools.host_subdir()
+            docker = engine.connect()
+        except BadInput as error:
+            return [Check.failed("docker", error)]
+        command = shutil.which("docker")
+        return [
+            Check("docker", True, f"{docker.version} for {docker.architecture}, at {docker.address}"),
+            Check("docker CLI", bool(command), command or "not found", "kind runs it, so put it on PATH"),
+            Check(
+                "memory",
+                docker.memory >= LEAST_MEMORY,
+                f"the engine has {docker.memory / 2**30:.1f} GiB",
+                "give it 4 GiB: in Docker Desktop's settings, or with `colima start --memory 4`",
+            ),
+        ]
+
+    def start(self, *, keep: bool, progress: tools.Progress) -> Cluster:
+        docker = engine.connect()
+        clients.kind(progress)
+        image_store(docker.architecture, progress)
+        docker.require(self._node_image, progress)
+        self.sweep()
+        progress("Starting the kind cluster")
+        folder = self._home / f"site-{secrets.token_hex(3)}"  # Agents see this in the nodes' names.
+        try:
+            guard = self._guard(folder)
+            self._create(Nodes(docker, folder.name), folder, progress)
+            kube = self._describe(folder, "").connect()
+            until_clear(lambda: unready_nodes(kube, len(self._config()["nodes"])), 180)
+            registry = add_registry(kube, progress)
+            if keep and guard.stdin:
+                (folder / keeper.KEPT).write_text(registry)
+                guard.stdin.write(b"k")
+        except BaseException:
+            self._remove(folder)
+            raise
+        return self._describe(folder, registry)
+
+    def kept(self) -> Cluster | None:
+        for marker in self._home.glob(f"*/{keeper.KEPT}"):
+            if (docker := _engine()) and Nodes(docker, marker.parent.name).containers():
+                return self._describe(marker.parent, marker.read_text())
+        return None
+
+    def stop(self, cluster: Cluster) -> None:
+        self._remove(self._home / cluster.name)
+
+    def sweep(self) -> None:
+        folders = [folder for folder in self._home.glob("site-*") if not keeper.is_guarded(folder)]
+        if folders and (docker := _engine()):
+            for folder in folders:
+                if not ((folder / keeper.KEPT).exists() and Nodes(docker, folder.name).containers()):
+                    keeper.remove(folder)
+
+    def _guard(self, folder: Path) -> subprocess.Popen[bytes]:
+        """The folder appears with its lock held, so that no sweep takes it for a leftover."""
+        with paths.staging(self._home) as staged, (staged / keeper.LOCK).open("w") as lock:
+            staged.chmod(0o700)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            paths.publish(staged, folder)
+            self._keepers[folder.name] = subprocess.Popen(
+                [sys.executable, "-m", keeper.__name__, folder],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                bufsize=0,
+                pass_fds=[lock.fileno()],
+                start_new_session=True,  # Ctrl-C must not interrupt the one who cleans up.
+            )
+        return self._keepers[folder.name]
+
+    def _create(self, nodes: Nodes, folder: Path, progress: tools.Progress) -> None:
+        with engine.reporting("create a network"):
+            # Without masquerading, no answer from beyond the engine's machine can reach a node.
+            options = {"com.docker.network.bridge.enable_ip_masquerade": "false"}
+            nodes.docker.client.networks.create(nodes.cluster, options=options)
+        (folder / "config.yaml").write_text(yaml.safe_dump(self._config()))
+        files = ("--config", folder / "config.yaml", "--kubeconfig", folder / "kubeconfig")
+        nodes.kind("create", "cluster", "--image", self._node_image, *files, progress=progress)
+
+    def _config(self) -> Json:
+        config: Json = yaml.safe_load(paths.shipped("kind-config.yaml").read_bytes())
+        if self._nodes:
+            first, *_, worker = config["nodes"]
+            config["nodes"] = [first, *(dict(worker) for _ in range(self._nodes - 1))]
+        return config
+
+    def _remove(self, folder: Path) -> None:
+        if guard := self._keepers.pop(folder.name, None):
+            guard.communicate()
+        if folder.exists():
+            keeper.remove(folder)
+
+    def _describe(self, folder: Path, registry: str) -> Cluster:
+        return Cluster(self.name, folder.name, registry, folder / "kubeconfig", clients.kubectl())
+
+
+def _engine() -> engine.Engine | None:
+    try:
+        return engine.connect()
+    except BadInput:
+        return None

@@ -1,0 +1,37 @@
+"""What is known of a cluster that has been prepared. It is kept there, for every operator to read."""
+
+from collections.abc import Iterable
+
+from pydantic import BaseModel
+
+from kubedrill.cluster import ownership
+from kubedrill.cluster.kube import Kube
+from kubedrill.formats.scenario import Need
+
+NAMESPACE = "kubedrill"
+_NAME = "site"
+
+
+class Site(BaseModel):
+    kubedrill: str  # The version that prepared it.
+    registry: str
+    one_machine: bool  # Its nodes share their cores, so that incidents could starve each other.
+    unmet: dict[Need, str]  # What the probes found lacking, and why.
+
+    def lacks(self, needs: Iterable[Need]) -> str | None:
+        return (
+            "; ".join(f"it needs {need}, but {self.unmet[need]}" for need in needs if need in self.unmet)
+            or None
+        )
+
+    def save(self, kube: Kube) -> None:
+        metadata = {"name": _NAME, "namespace": NAMESPACE}
+        data = {"site.json": self.model_dump_json()}
+        ownership.install(
+            kube, [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}]
+        )
+
+
+def load(kube: Kube) -> Site | None:
+    found = kube.get("ConfigMap", _NAME, NAMESPACE)
+    return Site.model_validate_json(found["data"]["site.json"]) if found else None

@@ -1,0 +1,1 @@
+"""What the operator does about an Incident and about a Trial."""

@@ -1,0 +1,131 @@
+"""Plays an Incident, and clears up after one whose operator died."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kubedrill.cluster import site
+from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.formats import scenario
+from kubedrill.formats.documents import Json, parse_yaml, validate
+from kubedrill.formats.entity import Entity
+from kubedrill.formats.errors import BadInput, KubedrillError
+from kubedrill.operator import admission, deployment, incident, monitoring, planning
+from kubedrill.operator.status import FINAL, GROUP, Status, phase_of, reporting
+
+# An Incident has it for as long as something of it may be on the cluster.
+FINALIZER = f"{GROUP}/undo"
+_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Incidents:
+    kube: Kube
+    out: Path
+    allow_cluster_wide: bool
+    lasting: bool  # Whether another operator will follow this one, to honour a finalizer.
+
+    def handle(self, name: str, stop: threading.Event) -> None:
+        with reporting(self.kube, "Incident", name) as status:
+            found = self.kube.get("Incident", name)
+            if found and not self.recover(found):
+                self._play(found, status, stop)
+
+    def recover(self, found: Json) -> bool:
+        """Undoes what an earlier play left, if anything. Returns whether the Incident is over."""
+        metadata, before = found["metadata"], found.get("status", {})
+        over = "deletionTimestamp" in metadata or phase_of(found) in FINAL
+        if FINALIZER in metadata.get("finalizers", []):
+            deployment.remove(self.kube, before["namespace"], cluster_wide=before["clusterWide"])
+            with suppress(
+                ApiError
+            ):  # Monitoring may have gone down with the operator, and its traffic with it.
+                monitoring.Monitor(self.kube, before["namespace"]).stop_traffic()
+            status = Status(self.kube, "Incident", metadata["name"])
+            if not over and (over := before["attempts"] >= _ATTEMPTS):
+                status.phase("Failed", f"its operator died during each of {_ATTEMPTS} attempts")
+            elif not over:
+                status.phase("Pending", "its operator died, so its fault was undone and it starts again")
+            release(self.kube, found)
+        return over
+
+    def _play(self, found: Json, status: Status, stop: threading.Event) -> None:
+        draw = planning.draw(_scenario_of(found["spec"]), found["spec"]["seed"])
+        status.phase(
+            "Pending",
+            "waiting for monitoring",
+            scenario=draw.scenario.name,
+            namespace=draw.plan.namespace,
+            clusterWide=draw.plan.cluster_wide,
+            attempts=found.get("status", {}).get("attempts", 0) + 1,
+        )
+        folder = incident.folder_of(draw, self.out)
+        if not folder.path.exists():
+            require_allowed(draw, self.allow_cluster_wide)
+            if not (known := site.load(self.kube)):
+                raise KubedrillError("this cluster is not prepared: run `kubedrill cluster install`")
+            if lack := known.lacks(draw.plan.needs):
+                status.phase("Skipped", lack)
+                return
+            monitoring.await_ready(self.kube, stop)
+            try:
+                with self._held(found):
+                    admission.admit(self.kube, found["metadata"]["name"], draw, status, stop)
+                    if not folder.path.exists():  # The one that it waited for may have been its twin.
+                        incident.play(draw, self.kube, known, self.out, status, stop)
+            except incident.Refused as refused:
+                status.phase("Refused", str(refused), folder=self._within(refused.folder))
+                return
+        for part in folder.verified().certificate:
+            status.judged(part)
+        status.phase("Certified", "all five parts hold", folder=self._within(folder.path))
+
+    @contextmanager
+    def _held(self, found: Json) -> Iterator[None]:
+        if self.lasting:
+            _apply_finalizers(self.kube, found, [FINALIZER])
+        undone = True
+        try:
+            yield
+        except ApiError:
+            undone = (
+                False  # The undo may have failed with it, so the finalizer stays to have that done again.
+            )
+            raise
+        finally:
+            if self.lasting and undone:
+                release(self.kube, found)
+
+    def _within(self, folder: Path) -> str:
+        return folder.relative_to(self.out).as_posix()
+
+
+def require_allowed(draw: planning.Draw, allowed: bool) -> None:
+    if draw.plan.cluster_wide and not allowed:
+        raise BadInput(
+            f"the fault of {draw.scenario.name} reaches the whole cluster, and so whatever else runs there. "
+            "If that may break, say --allow-cluster-wide."
+        )
+
+
+def release(kube: Kube, resource: Json) -> None:
+    _apply_finalizers(kube, resource, [])
+
+
+def _apply_finalizers(kube: Kube, resource: Json, finalizers: list[str]) -> None:
+    """Leaves those of others in place. With the UID, a resource that has gone is not created anew."""
+    entity = Entity.of(resource)
+    metadata = {"name": entity.name, "uid": resource["metadata"]["uid"], "finalizers": finalizers}
+    kube.apply({"apiVersion": resource["apiVersion"], "kind": entity.kind, "metadata": metadata}, FINALIZER)
+
+
+def _scenario_of(spec: Json) -> scenario.Scenario:
+    if "definition" in spec:
+        return validate(
+            scenario.Scenario, parse_yaml(spec["definition"], "spec.definition"), "spec.definition"
+        )
+    if spec["scenario"] not in scenario.built_in():  # A resource may not name a file of the operator's.
+        raise BadInput(f"unknown scenario {spec['scenario']!r}; there are: {', '.join(scenario.built_in())}")
+    return scenario.find(spec["scenario"])

@@ -1,0 +1,139 @@
+"""All that kubedrill adds to a cluster, and its removal."""
+
+from collections.abc import Iterable
+from importlib.metadata import version
+
+from kubedrill.cluster import addons, capabilities, manifests, ownership, site
+from kubedrill.cluster.addons import installation as addon_installation
+from kubedrill.cluster.addons.volumes import node_of
+from kubedrill.cluster.kind.nodes import cluster_of
+from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.provider import Cluster, holds
+from kubedrill.cluster.site import Site
+from kubedrill.cluster.tools import Progress
+from kubedrill.cluster.waiting import until_clear
+from kubedrill.formats.entity import KINDS, Entity
+from kubedrill.formats.errors import BadInput
+from kubedrill.operator import monitoring, results
+from kubedrill.operator.capture.recorder import CLUSTER_WIDE, RECORDED
+from kubedrill.operator.certificate.leaks import WORDS
+from kubedrill.operator.handlers.incidents import FINALIZER, release
+
+_SHARED_KINDS = (
+    "CustomResourceDefinition",
+    "ClusterRoleBinding",
+    "ClusterRole",
+    "StorageClass",
+    "ValidatingAdmissionPolicyBinding",
+    "ValidatingAdmissionPolicy",
+)
+
+
+def prepare(kube: Kube, cluster: Cluster, progress: Progress, add: Iterable[str] = ()) -> Site:
+    """Gives a cluster our resource types and monitoring, and finds out what it can do."""
+    known, names = site.load(kube), list(add)
+    if known and cluster.is_ours and not names:
+        return known
+    nodes = kube.items("Node")
+    require_neutral(cluster.registry, *(node["metadata"]["name"] for node in nodes))
+    ownership.install(kube, definitions := manifests.render("crds.yaml"))
+    monitoring.install(kube, cluster.registry, pinned=cluster.is_ours)
+    if names:
+        addon_installation.add(kube, cluster.registry, names, progress)
+    progress("Probing what the cluster can do")
+    unmet = capabilities.unmet(kube, cluster.registry)
+    if cluster.is_ours and (
+        names := [name for need, name in addon_installation.REMEDIES.items() if need in unmet]
+    ):
+        addon_installation.add(kube, cluster.registry, names, progress)
+        unmet = capabilities.unmet(kube, cluster.registry)
+
+    def unserved() -> str | None:
+        for name in (definition["metadata"]["name"] for definition in definitions):
+            if not holds(kube.get("CustomResourceDefinition", name) or {}, "Established"):
+                return f"the API does not serve {name}"
+        return None
+
+    until_clear(unserved, 60)
+    one_machine = cluster.is_ours or all(map(cluster_of, nodes))
+    known = Site(
+        kubedrill=version("kubedrill"), registry=cluster.registry, one_machine=one_machine, unmet=unmet
+    )
+    known.save(kube)
+    return known
+
+
+def require_neutral(*names: str) -> None:
+    """Snapshots show the names of the nodes and of the registry."""
+    for name in names:
+        if word := next((word for word in WORDS if word in name.lower()), None):
+            raise BadInput(
+                f"agents would see the name {name}, and a snapshot with the word {word} in it is refused"
+            )
+
+
+def install_operator(kube: Kube, known: Site, *, jobs: int, gibibytes: int, allow_cluster_wide: bool) -> None:
+    if lack := known.lacks(["volumes"]):
+        raise BadInput(f"the operator cannot keep results: {lack}")
+    claim = kube.get("PersistentVolumeClaim", "results", results.NAMESPACE)
+    objects = manifests.render(
+        "operator/operator.yaml",
+        known.registry,
+        jobs=jobs,
+        gibibytes=gibibytes,
+        allow_cluster_wide=allow_cluster_wide,
+        owner=ownership.OWNER,
+        namespaced=[KINDS[kind] for kind in RECORDED],
+        cluster_wide=[KINDS[kind] for kind in CLUSTER_WIDE],
+    )
+    # Most classes cannot resize a claim.
+    ownership.install(kube, [item for item in objects if not (claim and item["kind"] == claim["kind"])])
+    manifests.await_ready(kube, results.NAMESPACE)
+
+
+def has_operator(kube: Kube) -> bool:
+    found = kube.get("Namespace", results.NAMESPACE)
+    return bool(found and ownership.is_ours(found) and found["status"]["phase"] == "Active")
+
+
+def uninstall(kube: Kube, progress: Progress) -> None:
+    """In the order of need: the operator would start new work, and the addons clean up after the rest."""
+
+    def remove(kinds: Iterable[str], labels: str = "") -> None:
+        selector = f"{ownership.OWNER},{labels}".rstrip(",")
+
+        def left() -> list[Entity]:
+            return [Entity.of(item) for kind in kinds for item in kube.items(kind, labels=selector)]
+
+        for entity in left():
+            progress(f"Removing {entity.kind} {entity.name}")
+            kube.delete(entity)
+        until_clear(lambda: next((f"{entity} is not gone" for entity in left()), None), 300)
+
+    remove(CLUSTER_WIDE)
+    remove(["Namespace"], f"kubernetes.io/metadata.name={results.NAMESPACE}")
+    if kube.get("CustomResourceDefinition", f"incidents.{FINALIZER.partition('/')[0]}"):
+        for incident in kube.items("Incident"):
+            if FINALIZER in incident["metadata"].get("finalizers", []):
+                release(kube, incident)
+    remove([*CLUSTER_WIDE, "Namespace"], f"kubernetes.io/metadata.name!={addons.NAMESPACE}")
+    if kube.get("DaemonSet", "volumes", addons.NAMESPACE):
+        until_clear(lambda: _volume_left(kube), 120)
+    if kube.get("DaemonSet", "registry", addons.NAMESPACE):
+        addon_installation.remove_registry_files(kube)
+    remove(["Namespace"])
+    remove(_SHARED_KINDS)
+
+
+def _volume_left(kube: Kube) -> str | None:
+    """Those that others have claimed from our class are theirs, and stay."""
+    released = [
+        v
+        for v in kube.items("PersistentVolume")
+        if node_of(v) and not _is_claimed(kube, v["spec"]["claimRef"])
+    ]
+    return f"volume {released[0]['metadata']['name']} is not gone" if released else None
+
+
+def _is_claimed(kube: Kube, claim: dict[str, str]) -> bool:
+    return kube.get("PersistentVolumeClaim", claim["name"], claim["namespace"]) is not None
