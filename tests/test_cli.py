@@ -48,6 +48,11 @@ def test_scenarios_are_listed(call):
         ([*EVAL, "--agent", "llm:m", "--model-option", "stream=true"], "cannot set stream"),
         ([*EVAL, "--max-turns", "5"], "are for llm: agents"),
         ([*EVAL, "--price", "1,25/10"], "with decimal points"),
+        ([*EVAL, "--allow-host", "localhost"], "are for cmd: agents"),
+        ([*EVAL, "--agent", "cmd:x", "--allow-host", "*.example.com"], "is not HOST"),
+        ([*EVAL, "--agent", "cmd:x", "--env", "A=b"], "name alone"),
+        ([*EVAL, "--agent", "cmd:x", "--env", "OPENAI_API_KEY"], "is not set"),
+        ([*EVAL, "--agent", "cmd:x", "--file", "gone"], "does not exist"),
         ([*EVAL, "--price", "3"], "INPUT/OUTPUT"),
         ([*EVAL, "--prompt", "disiplined"], "Did you mean disciplined?"),
         (["eval", ".", "--out", "run"], "holds no incidents"),
@@ -100,6 +105,10 @@ def test_a_stored_trial_is_scored_as_it_was(call, recording, name):
 def test_a_stored_run_is_reported(call, recording, tmp_path):
     assert "triage: mean score 1.00 over 3 incidents" in call("report", recording, "--out", "page.html")
     assert all(name in (tmp_path / "page.html").read_text() for name in SCENARIOS)
+
+
+def test_an_agents_files_may_hold_no_truth(call, recording):
+    assert "an agent may see no truth" in call(*EVAL, "--agent", "cmd:x", "--file", recording, expect=2)
 
 
 def test_an_altered_incident_is_not_evaluated(call, recorded):

@@ -1,7 +1,6 @@
 """`eval` and `rescore` with command agents, on our incidents and on folders laid out as ITBench's."""
 
 import json
-import os
 import shlex
 import shutil
 

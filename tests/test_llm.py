@@ -14,7 +14,7 @@ from kubedrill.agent.agents import find_agent
 from kubedrill.agent.attempt import Hopeless
 from kubedrill.formats.trial import stored_unscored, trials_in
 from kubedrill.operator.evaluation import evaluate, open_budget, record_run
-from kubedrill.operator.trial import open_sandbox
+from kubedrill.operator.sandboxes import open_sandbox
 from tests.runs import FINISH, QUOTA, answering, calls, fails, says, scripted, shell
 from tests.support import KUBEDRILL, by_scenario, kubedrill, read_json
 

@@ -3,12 +3,14 @@
 import hashlib
 import os
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from kubedrill.agent.attempt import Agent
 from kubedrill.agent.command import CommandAgent
+from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.llm.agent import LlmAgent
 from kubedrill.formats.documents import read_bytes, suggestion
 from kubedrill.formats.errors import BadInput
@@ -31,6 +33,7 @@ def find_agent(
     model_options: Mapping[str, Any] | None = None,
     max_turns: int | None = None,
     context_window: int | None = None,
+    equipment: Equipment | None = None,
 ) -> Agent:
     """The keywords are `eval`'s options. One that this kind of agent would ignore is refused."""
     kind, colon, rest = (part.strip() for part in name.partition(":"))
@@ -45,6 +48,9 @@ def find_agent(
         raise BadInput(f"--agent {kind}: needs {needs}")
     if kind != "llm" and (base_url or model_options or max_turns or context_window):
         raise BadInput("--base-url, --model-option, --max-turns and --context-window are for llm: agents")
+    equipment = equipment or Equipment()
+    if kind != "cmd" and (equipment.files or equipment.image or equipment.variables or equipment.hosts):
+        raise BadInput("--file, --image, --env and --allow-host are for cmd: agents")
 
     text = prompt_text(prompt)
     settings = Settings(
@@ -52,12 +58,18 @@ def find_agent(
         prompt_sha256=hashlib.sha256(text.encode()).hexdigest(),
         time_limit=time_limit or (3600 if kind == "llm" else 600),
         price=_price(price),
+        files_sha256=equipment.files_sha256(),
+        image=equipment.image,
+        variables=sorted(equipment.variables),
+        allowed_hosts=list(equipment.hosts),
     )
     if kind == "cmd":
-        return CommandAgent(settings.agent, settings, text, rest)
+        return CommandAgent(settings.agent, settings, text, rest, equipment)
     if kind in _BUILT_IN:
         return CommandAgent.built_in(settings, text, _BUILT_IN[kind])
 
+    if not find_spec("stirrup"):
+        raise BadInput("this operator has no LLM agent. Fetch the incident, and use `kubedrill eval`.")
     key = os.environ.get("OPENAI_API_KEY", "").strip() or None
     if reserved := [option for option in model_options or {} if option in _OURS_TO_SET]:
         raise BadInput(f"--model-option cannot set {reserved[0]}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.sandbox import Limits, Sandbox, Workspace
 from kubedrill.formats.answer import ANSWER_FILE
 from kubedrill.formats.errors import BadInput, KubedrillError
@@ -52,6 +53,10 @@ class Agent(Protocol):
 
     @property
     def settings(self) -> Settings: ...
+
+    @property
+    def equipment(self) -> Equipment:
+        """What its sandbox must be opened with."""
 
     def attempt(self, assignment: Assignment) -> bytes | NoAnswer: ...
 

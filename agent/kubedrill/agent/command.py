@@ -7,6 +7,7 @@ from pydantic import Field
 
 from kubedrill.agent.attempt import Assignment, NoAnswer, NotScored, written_answer
 from kubedrill.agent.danger import dangerous
+from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.sandbox import PROGRAMS, Limits, Workspace
 from kubedrill.formats.answer import printed_answer
 from kubedrill.formats.documents import Strict, parse_json, validate
@@ -36,18 +37,21 @@ class CommandAgent:
     settings: Settings
     prompt: str
     command: str
+    equipment: Equipment
     program: Path | None = None
 
     @classmethod
     def built_in(cls, settings: Settings, prompt: str, program: Path) -> "CommandAgent":
-        return cls(settings.agent, settings, prompt, f"python3 {PROGRAMS}/{program.name}", program)
+        return cls(
+            settings.agent, settings, prompt, f"python3 {PROGRAMS}/{program.name}", Equipment(), program
+        )
 
     def attempt(self, assignment: Assignment) -> bytes | NoAnswer:
         journal, programs = assignment.journal, [self.program] if self.program else []
         with assignment.sandbox.workspace(assignment.snapshot, programs) as workspace:
             limits = Limits(seconds=assignment.seconds)
             outcome = workspace.run(self.command, self.prompt.encode(), limits, assignment.stop)
-            journal.write(outcome.output)
+            journal.write(self.equipment.redacted(outcome.output))
             try:
                 reported = self._reported(workspace)
             except BadInput as error:
@@ -62,7 +66,8 @@ class CommandAgent:
             if outcome.exit_code == DO_NOT_SCORE:
                 raise NotScored(f"the agent exited with {DO_NOT_SCORE}, which asks not to be scored")
             answer = written_answer(workspace, outcome.limit_hit or f"it exited with {outcome.exit_code}")
-        return (printed_answer(outcome.output) or answer) if isinstance(answer, NoAnswer) else answer
+        found = printed_answer(outcome.output) if isinstance(answer, NoAnswer) else answer
+        return answer if found is None else self.equipment.redacted(found)
 
     def _reported(self, workspace: Workspace) -> Reported:
         if self.program:  # These use no model.
@@ -71,7 +76,7 @@ class CommandAgent:
             content = workspace.read(USAGE_FILE, Limits.output_bytes)
         except BadInput:
             return Reported()
-        return validate(Reported, parse_json(content, USAGE_FILE), USAGE_FILE)
+        return validate(Reported, parse_json(self.equipment.redacted(content), USAGE_FILE), USAGE_FILE)
 
     def _usage(self, reported: Reported) -> Usage:
         price, commands = self.settings.price, reported.commands

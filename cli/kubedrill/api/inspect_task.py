@@ -18,7 +18,7 @@ from kubedrill.agent.sandbox import Workspace
 from kubedrill.formats.answer import printed_answer
 from kubedrill.formats.saved import SavedIncident
 from kubedrill.formats.trial import ROLES
-from kubedrill.operator.trial import open_sandbox
+from kubedrill.operator.sandboxes import open_sandbox
 from kubedrill.scoring.score import Scorer as TruthScorer
 
 _TURNS = 100

@@ -4,6 +4,7 @@ import functools
 import inspect
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -43,8 +44,16 @@ def _chosen(
     context_window: Annotated[
         int | None, _option(_LLM, "TOKENS", "The model summarises at 70% of it. Default: 128000.", min=1)
     ] = None,
+    file: Annotated[list[Path] | None, _option(_CMD, "PATH", "A file or folder, shown as /opt/NAME.")] = None,
+    image: Annotated[str | None, _option(_CMD, "NAME", "A Docker image to run the command in.")] = None,
+    env: Annotated[list[str] | None, _option(_CMD, "NAME", "A variable of yours to pass on.")] = None,
+    allow_host: Annotated[
+        list[str] | None, _option(_CMD, "HOST[:PORT]", "Its model's endpoint. All else stays closed.")
+    ] = None,
 ) -> "Agent":
     from kubedrill.agent.agents import find_agent
+    from kubedrill.agent.equipment import Equipment
+    from kubedrill.operator.sandboxes import image_id
 
     return find_agent(
         agent,
@@ -55,6 +64,7 @@ def _chosen(
         model_options=dict(map(_field, model_option or [])),
         max_turns=max_turns,
         context_window=context_window,
+        equipment=Equipment.gather(file or [], image and image_id(image), env or [], allow_host or []),
     )
 
 

@@ -24,24 +24,27 @@ def eval(
     ],
     repeats: options.Repeats = 3,
     jobs: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Trials to run at once.")] = 1,
+    sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
     max_cost: MaxCost = None,
     *,
     agent: "Agent",
 ) -> None:
     """Have an agent investigate saved incidents, and score it."""
-    from kubedrill.agent.attempt import NotScored
     from kubedrill.cli.results import publish_results
     from kubedrill.formats.saved import SavedIncident, load_incidents
     from kubedrill.formats.trial import Trial
     from kubedrill.operator.evaluation import evaluate, open_budget, record_run
-    from kubedrill.operator.trial import open_sandbox
+    from kubedrill.operator.sandboxes import open_sandbox
 
     incidents, budget = load_incidents(folder), open_budget(run, agent, max_cost)
     record_run(run, agent, incidents, repeats)
     planned, scored = len(incidents) * repeats, []
-    with open_sandbox(progress) as sandbox, counting(planned, "trials") as counter:
+    with (
+        open_sandbox(progress, sandbox_choice, agent.equipment) as sandbox,
+        counting(planned, "trials") as counter,
+    ):
 
-        def tell(incident: SavedIncident, outcome: Trial | NotScored) -> None:
+        def tell(incident: SavedIncident, outcome: Trial | KubedrillError) -> None:
             label = incident.scenario + (f", seed {incident.seed}" if incident.record else "")
             if isinstance(outcome, Trial):
                 scored.append(outcome)

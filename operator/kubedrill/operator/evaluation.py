@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib.metadata import version
 from pathlib import Path
 
-from kubedrill.agent.attempt import Agent, Hopeless, NotScored
+from kubedrill.agent.attempt import Agent, Hopeless
 from kubedrill.agent.sandbox import Sandbox
 from kubedrill.formats import paths
-from kubedrill.formats.errors import BadInput
+from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.overview import stored_overviews
 from kubedrill.formats.run import RUN_FILE, Run, load_run
 from kubedrill.formats.saved import SavedIncident
@@ -19,7 +19,7 @@ from kubedrill.formats.trial import Trial, trials_in
 from kubedrill.operator.journal import Budget
 from kubedrill.operator.trial import run_trial
 
-type Report = Callable[[SavedIncident, Trial | NotScored], None]
+type Report = Callable[[SavedIncident, Trial | KubedrillError], None]
 
 
 def require_same_settings(run: Path, agent: Agent) -> Run | None:
@@ -41,7 +41,8 @@ def record_run(run: Path, agent: Agent, incidents: Sequence[SavedIncident], repe
     digests = {incident.id: incident.sha256 for incident in incidents}
     if before and (lost := sorted(name for name, _ in before.incidents.items() - digests.items())):
         raise BadInput(
-            f"{run} was begun on another set of incidents: {lost[0]} is missing or differs. Use another --out."
+            f"{run} was begun on another set of incidents: {lost[0]} is missing or differs. "
+            "Use another --out."
         )
     paths.require_writable(run)
     truths = {incident.id: incident.truth for incident in incidents}
@@ -50,9 +51,6 @@ def record_run(run: Path, agent: Agent, incidents: Sequence[SavedIncident], repe
             raise BadInput(
                 f"the truth of {name} has changed. First run `kubedrill rescore {run} --truths DIR`."
             )
-    if not any(run.glob("trials/*")):
-        for stale in run.glob("overviews/*.json"):
-            stale.unlink()
     served = {trial.usage.served_model for trial in trials_in(run) if trial.agent == agent.name}
     record = Run(
         kubedrill=version("kubedrill"),
@@ -81,12 +79,12 @@ def evaluate(
     jobs: int,
     budget: Budget | None,
     report: Report,
-) -> Hopeless | None:
+) -> KubedrillError | None:
     """Makes the trials that the run lacks. Returns what ended it early, if anything did."""
     stop = threading.Event()
-    endings: list[Hopeless] = []
+    endings: list[KubedrillError] = []
 
-    def one(incident: SavedIncident, repeat: int) -> Trial | NotScored | None:
+    def one(incident: SavedIncident, repeat: int) -> Trial | KubedrillError | None:
         if endings:
             return None
         try:
@@ -94,8 +92,8 @@ def evaluate(
             return run_trial(
                 incident, agent, repeat, sandbox=sandbox, seconds=seconds, run=run, stop=stop, budget=budget
             )[0]
-        except NotScored as failure:
-            if isinstance(failure, Hopeless):
+        except KubedrillError as failure:
+            if isinstance(failure, Hopeless | BadInput):
                 endings.append(failure)
             return failure
 

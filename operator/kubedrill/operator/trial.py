@@ -2,17 +2,12 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from kubedrill.agent.attempt import Agent, Assignment, Hopeless, NoAnswer, NotScored
-from kubedrill.agent.bubblewrap import open_bubblewrap
+from kubedrill.agent.attempt import Agent, Assignment, NoAnswer, NotScored
 from kubedrill.agent.sandbox import Sandbox
-from kubedrill.cluster.images.build import sandbox_root
-from kubedrill.cluster.tools import Progress, require_platform
 from kubedrill.formats.documents import load
-from kubedrill.formats.errors import BadInput, KubedrillError, Stopped
+from kubedrill.formats.errors import KubedrillError, Stopped
 from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.overview import Overview, overview_file
 from kubedrill.formats.saved import SavedIncident, certified
@@ -22,13 +17,6 @@ from kubedrill.scoring.overview import overview_of
 from kubedrill.scoring.score import Scorer
 
 _surveying = threading.Lock()
-
-
-@contextmanager
-def open_sandbox(progress: Progress) -> Iterator[Sandbox]:
-    require_platform()
-    with open_bubblewrap(sandbox_root(progress)) as sandbox:
-        yield sandbox
 
 
 def run_trial(
@@ -42,7 +30,7 @@ def run_trial(
     stop: threading.Event,
     budget: Budget | None = None,
 ) -> tuple[Trial, Path]:
-    """A trial that is in the run already is not repeated. One that cannot be scored raises NotScored."""
+    """A trial that is in the run already is not repeated. One that cannot be scored is saved, and raises."""
     saved = certified(incident) if isinstance(incident, IncidentFolder) else incident
     target = trial_folder(run, saved, agent, repeat)
     if target.exists():
@@ -64,12 +52,12 @@ def run_trial(
             answer = agent.attempt(Assignment(snapshot, sandbox, seconds, journal, stop))
     except Stopped:
         raise
+    except KubedrillError as error:
+        journal.fail(str(error))
+        raise
     except Exception as error:  # Whatever it was, it is no zero of the agent's.
-        reason = (
-            str(error) if isinstance(error, KubedrillError | OSError) else f"the harness failed: {error!r}"
-        )
-        journal.fail(reason)
-        raise (Hopeless if isinstance(error, Hopeless | BadInput) else NotScored)(reason) from error
+        journal.fail(reason := f"the harness failed: {error!r}")
+        raise NotScored(reason) from error
 
     scorer = Scorer(overview.truth, overview.inventory)
     names, result = (
@@ -91,6 +79,7 @@ def _overview(incident: SavedIncident, run: Path) -> Overview:
     """One at a time, so that memory does not grow with the number of jobs."""
     path = overview_file(run, incident.id)
     with _surveying:
-        if not path.exists():
-            overview_of(incident).save(run)
-    return load(Overview, path)
+        overview = load(Overview, path) if path.exists() else None
+        if not overview or (overview.sha256, overview.truth) != (incident.sha256, incident.truth):
+            (overview := overview_of(incident)).save(run)
+    return overview

@@ -56,7 +56,10 @@ def read_run(folder: Path) -> list[Entry]:
     run, trials = load_run(folder), stored_trials(folder)
     last = {_slot(failure): (path, failure) for path, failure in stored_unscored(folder).items()}
     failures = dict(last[slot] for slot in sorted(last.keys() - set(map(_slot, trials.values()))))
-    if not trials and not failures:
+    # An agent that never came to a score, as when its model was misspelt, may have made way for another.
+    agents = {trial.agent for trial in trials.values()}
+    agents |= {f.agent for f in failures.values() if not run or f.agent == run.settings.agent}
+    if not agents:
         raise BadInput(f"{folder} holds no trials. Name a folder that `run` or `eval` wrote to.")
     overviews = stored_overviews(folder)
     for incident in {trial.incident for trial in trials.values()} - overviews.keys():
@@ -72,7 +75,7 @@ def read_run(folder: Path) -> list[Entry]:
             failures=_of(agent, failures),
             overviews=overviews,
         )
-        for agent in sorted({attempt.agent for attempt in (*trials.values(), *failures.values())})
+        for agent in sorted(agents)
     ]
 
 

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, field
 
 from kubedrill.agent.attempt import Assignment, NoAnswer, written_answer
+from kubedrill.agent.equipment import Equipment
 from kubedrill.formats.run import Settings
 
 
@@ -14,6 +15,7 @@ class LlmAgent:
     prompt: str
     model: str
     key: str | None = field(repr=False)
+    equipment: Equipment = field(default_factory=Equipment)
 
     def attempt(self, assignment: Assignment) -> bytes | NoAnswer:
         from kubedrill.agent.llm.investigation import Investigation  # Seconds of imports.
