@@ -34,7 +34,10 @@ def status(via, path, tunnel=None):
     except OSError:
         return None
 assert ssl.create_default_context().get_ca_certs()
-ways = [[status(proxy, f"http://{to}/v1?a"), status(proxy, "/v1?a", to), status(to, "/v1?a")] for to in sys.argv[1:]]
+ways = [
+    [status(proxy, f"http://{to}/v1?a"), status(proxy, "/v1?a", to), status(to, "/v1?a")]
+    for to in sys.argv[1:]
+]
 print(json.dumps([ways, os.environ["MY_KEY"], os.environ.get("OTHER_KEY")]))
 """
 

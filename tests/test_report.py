@@ -50,7 +50,7 @@ def test_the_report_in_a_browser(invoke, recorded, tmp_path):
             "changed in spec"
         )
         expect(shown.locator("tr", has_text="first warning").first).to_contain_text(MARKUP)
-        expect(shown.locator("svg .root")).to_have_text("root: NetworkPolicy/cart-ingress")
+        expect(shown.locator("svg .root text")).to_have_text("root: NetworkPolicy/cart-ingress")
         expect(shown.locator("path.series").first).to_be_visible()
         expect(shown).to_contain_text("alone restored health")
         trial = shown.locator("> details").last

@@ -71,7 +71,7 @@ class CommandAgent:
 
     def _reported(self, workspace: Workspace) -> Reported:
         if self.program:  # These use no model.
-            return Reported(input_tokens=0, output_tokens=0, cost=0)
+            return Reported(turns=0, input_tokens=0, output_tokens=0, cost=0)
         try:
             content = workspace.read(USAGE_FILE, Limits.output_bytes)
         except BadInput:

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import lru_cache
 from itertools import islice
 from math import ceil
 from pathlib import Path
@@ -14,7 +13,7 @@ from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.overview import Claim, Edge, Inventory, Moment, Overview, Series, Traffic
 from kubedrill.formats.saved import SavedIncident
-from kubedrill.formats.snapshot import FILES, TOPOLOGY, read_table
+from kubedrill.formats.snapshot import FILES, NANO, TOPOLOGY, read_table
 
 # Controllers write these, as a result of what people do to other objects.
 _DERIVED = ("Pod", "ReplicaSet", "Endpoints", "EndpointSlice", "Event", "Lease", "PersistentVolume")
@@ -111,8 +110,10 @@ def _traffic(folder: Path) -> Traffic:
     for row in _rows(folder, "traces"):
         with suppress(*_ODD):
             if row["SpanKind"] in ("Server", "Consumer"):
-                key = row["ServiceName"], int(_seconds(row["Timestamp"][:19]))
-                nanoseconds[key] += int(row["Duration"])
+                # By its end: slow requests are still open at capture, so the last starts would look healthy.
+                took = int(row["Duration"])
+                key = row["ServiceName"], int(_seconds(row["Timestamp"]) + took / NANO)
+                nanoseconds[key] += took
                 calls[key] += 1
                 errors[key] += row["StatusCode"] == "Error"
     if not calls:
@@ -167,7 +168,6 @@ def _rows(folder: Path, source: str) -> Iterator[dict[str, str]]:
     return read_table(path) if path.is_file() else iter(())
 
 
-@lru_cache(maxsize=4096)
 def _seconds(time: str) -> float:
     moment = datetime.fromisoformat(time)
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -1,6 +1,5 @@
 """Where things go in the report's drawings. `charts.html` draws them."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 from math import ceil, floor, log10
@@ -11,7 +10,6 @@ from kubedrill.formats.results import Standing
 from kubedrill.scoring.matching import Matcher
 
 WIDTH, HEIGHT = 440, 150  # Of a plot, within its axes.
-NODE_WIDTH, NODE_HEIGHT = 120, 28
 _MOST_LINES = 6
 
 
@@ -32,19 +30,13 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class Node:
-    name: str
-    x: int
-    y: int
-    is_root: bool
-
-
-@dataclass(frozen=True)
 class Graph:
-    nodes: list[Node]
-    links: list[tuple[Node, Node, str, str]]  # From, to, style and caption.
-    width: int
-    height: int
+    """Services stand in a row, with their calls as arcs above, so that no call runs behind a service."""
+
+    places: dict[str, int]
+    roots: set[str]
+    other_roots: list[str]
+    alerted: list[str]
 
 
 def scatter(agents: list[Standing], figure: str) -> tuple[float, list[Dot]]:
@@ -81,45 +73,22 @@ def plot(overview: Overview, figure: str) -> Plot | None:
     return Plot(top, {name: path(values[name]) for name in shown}, marks, traffic.start, traffic.start + span)
 
 
-def graph(overview: Overview, matcher: Matcher) -> Graph | None:
-    """Callers stand left of what they call. A root that is no service stands first, tied to what alerted."""
-    if not overview.edges:
-        return None
-    depths: dict[str, int] = {}
+def graph(overview: Overview, matcher: Matcher) -> Graph:
+    order: list[str] = []
     waiting = {end for edge in overview.edges for end in (edge.source, edge.target)}
     while waiting:
         called = {edge.target for edge in overview.edges if edge.source in waiting}
-        column = waiting - called or {min(waiting)}  # A cycle is cut anywhere.
-        depths |= dict.fromkeys(sorted(column), max(depths.values(), default=-1) + 1)
-        waiting -= column
-
-    families = {service: _families(service, matcher) for service in depths}
-    apart = [
-        label for family, label in matcher.roots.items() if not any(family in f for f in families.values())
-    ]
-    above = 60 * len(apart)
-    rows: dict[int, int] = defaultdict(int)
-    nodes = {}
-    for service, depth in depths.items():
-        # Neighbouring columns are offset, so that a long call does not run behind a service.
-        y = above + 10 + rows[depth] * 70 + (0, 44, 22)[depth % 3] * 2
-        nodes[service] = Node(service, 10 + depth * 158, y, bool(families[service] & matcher.roots.keys()))
-        rows[depth] += 1
-    links = [
-        (
-            nodes[e.source],
-            nodes[e.target],
-            "failing" if e.errors else "",
-            f"{e.errors} of {e.calls} calls failed",
-        )
-        for e in overview.edges
-    ]
+        order += sorted(waiting - called) or [min(waiting)]  # A cycle is cut anywhere.
+        waiting -= set(order)
+    families = {service: _families(service, matcher) for service in order}
+    drawn = set().union(*families.values())
     alerted = {matcher.family.get(alert.group_id or "") for alert in overview.truth.alerts}
-    roots = [Node(label.partition("/")[2], 10, 10 + 60 * row, True) for row, label in enumerate(apart)]
-    links += [(root, nodes[s], "felt", "alerted") for root in roots for s in nodes if families[s] & alerted]
-    placed = [*nodes.values(), *roots]
-    width, height = max(n.x for n in placed) + NODE_WIDTH + 10, max(n.y for n in placed) + NODE_HEIGHT + 10
-    return Graph(placed, links, width, height)
+    return Graph(
+        places={service: place for place, service in enumerate(order)},
+        roots={service for service in order if families[service] & matcher.roots.keys()},
+        other_roots=[label for family, label in matcher.roots.items() if family not in drawn],
+        alerted=[service for service in order if families[service] & alerted],
+    )
 
 
 def _families(service: str, matcher: Matcher) -> set[frozenset[str]]:
