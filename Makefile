@@ -1,15 +1,19 @@
 BIN := .venv/bin
 
-.PHONY: demo test check certify bench lock setup
+.PHONY: demo test test-all check certify bench lock setup
 
 demo: setup ## Play three incidents and score the built-in agent on them
 	$(BIN)/kubedrill run quota-exhaustion network-policy-block broken-rollout
 
-test: setup check ## Everything, on real clusters
+test: setup check ## On real clusters and in real sandboxes
 	@scripts/install-system-packages --tests
 	$(BIN)/kubedrill build
-	$(BIN)/pytest -m '(live or sandbox) and not docker' --durations 10
-	scripts/with-docker $(BIN)/pytest -m docker --durations 10
+	$(BIN)/pytest -m '(live or sandbox) and not docker and not slow' --durations 10
+	scripts/with-docker $(BIN)/pytest -m 'docker and not slow' --durations 10
+
+test-all: test ## Also the long tests, of kind clusters and of other platforms
+	$(BIN)/pytest -m 'slow and not docker'
+	scripts/with-docker $(BIN)/pytest -m 'slow and docker' --durations 10
 
 check: .venv/installed ## Linters, and the tests that need no cluster
 	$(BIN)/ruff check .

@@ -8,8 +8,17 @@ from hypothesis import settings
 from kubedrill.cluster import engine
 from kubedrill.formats.errors import BadInput
 
+pytest.register_assert_rewrite("tests.conformance", "tests.in_cluster", "tests.support")
+pytest_plugins = ["tests.clusters"]
+
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "slow: left to `make test-all`, to keep `make test` under half an hour"
+    )
 
 
 @pytest.fixture(scope="session")

@@ -72,8 +72,8 @@ def test_only_the_broken_release_is_missing_from_the_registry(draws):
         ]
 
 
-def test_the_experiment_undoes_the_fault_but_not_the_trigger(draws, tmp_path):
-    experiment = compile_experiment(draws["quota-exhaustion"][0].plan, tmp_path)
+def test_the_experiment_undoes_the_fault_but_not_the_trigger(draws):
+    experiment = compile_experiment(draws["quota-exhaustion"][0].plan)
     assert [step["name"].split()[0] for step in experiment["method"]] == ["fault", "trigger"]
     assert [step["name"].split()[0] for step in experiment["rollbacks"]] == ["undo", "settle"]
 

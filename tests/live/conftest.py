@@ -1,10 +1,8 @@
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from kubedrill.cluster.embedded.provider import Embedded
-from kubedrill.formats import paths
 from tests.support import kubedrill
 
 
@@ -15,19 +13,19 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="package", autouse=True)
-def own_clusters():
-    """Shares the user's downloads and images, but never sees or stops the user's cluster."""
-    shared = paths.cache()
-    own = shared / "tests"
-    own.mkdir(parents=True, exist_ok=True)
-    for name in ("packages", "tools", "layers", "images", "sandbox"):
-        (shared / name).mkdir(exist_ok=True)
-        if not (own / name).is_symlink():
-            (own / name).symlink_to(shared / name)
+def own_clusters(own_cache):
+    """Here no Docker engine answers, so that `auto` means the embedded cluster."""
+    if lacks := [
+        check.finding
+        for check in Embedded().checks()
+        if check.name in ("system", "root") and not check.passed
+    ]:
+        pytest.skip(f"the embedded cluster cannot run: {lacks[0]}")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("KUBEDRILL_CACHE", str(own))
+        patch.setenv("KUBEDRILL_CACHE", str(own_cache))
+        patch.setenv("DOCKER_HOST", f"unix://{own_cache}/no-engine")
         kubedrill("cluster", "down")
-        yield own
+        yield own_cache
 
 
 @pytest.fixture(scope="module")
@@ -37,26 +35,3 @@ def cluster():
         yield Embedded().kept()
     finally:
         kubedrill("cluster", "down")
-
-
-@pytest.fixture(scope="module")
-def kube(cluster):
-    return cluster.connect()
-
-
-@pytest.fixture(scope="module")
-def kubectl(cluster, tmp_path_factory):
-    command = [
-        cluster.kubectl,
-        "--kubeconfig",
-        cluster.kubeconfig,
-        "--cache-dir",
-        tmp_path_factory.mktemp("kubectl"),
-    ]
-
-    def run(*arguments, stdin=None, succeeds=True):
-        done = subprocess.run([*command, *arguments], input=stdin, capture_output=True, text=True)
-        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
-        return done.stdout if succeeds else done.stderr
-
-    return run

@@ -11,10 +11,9 @@ import pytest
 
 from kubedrill.cluster.embedded import layout
 from kubedrill.cluster.embedded.state import State
-from kubedrill.cluster.images.catalogue import reference
-from kubedrill.formats.entity import Entity
-from tests.live.pods import await_phase, create_namespace, create_pod
-from tests.support import eventually, kubedrill
+from tests.conformance import Conformance
+from tests.pods import await_phase, create_namespace, create_pod
+from tests.support import kubedrill
 
 HOST_SETTINGS = (
     "vm/overcommit_memory",
@@ -128,38 +127,11 @@ def test_dns_knows_services_and_nothing_else(sleeper):
 
 
 def test_monitoring_and_dns_are_on_the_first_node(kube):
-    pods = [*kube.items("Pod", "monitoring"), *kube.items("Pod", "kube-system")]
+    pods = [*kube.items("Pod", "shop-monitoring"), *kube.items("Pod", "kube-system")]
     assert [pod["spec"]["nodeName"] for pod in pods] == ["node-1"] * 4
 
 
-def test_a_wrong_tag_is_not_found(kube):
-    create_namespace(kube, "pull")
-    create_pod(kube, "pull", "typo", "", container={"image": reference("shop/cart", "0.0.1")})
-    eventually(
-        lambda: any("cart:0.0.1: not found" in event["message"] for event in kube.items("Event", "pull"))
-    )
-
-
-def test_a_claim_keeps_its_data_between_pods_and_goes_with_its_namespace(cluster, kube, kubectl):
-    create_namespace(kube, "disk")
-    claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
-    metadata = {"name": "data", "namespace": "disk"}
-    kube.create({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": metadata, "spec": claim})
-    mounted = {
-        "container": {"volumeMounts": [{"name": "data", "mountPath": "/data"}]},
-        "spec": {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]},
-    }
-    for name, code in (
-        ("writer", "open('/data/note', 'w').write('kept')"),
-        ("reader", "print(open('/data/note').read())"),
-    ):
-        create_pod(kube, "disk", name, code, **mounted)
-        await_phase(kube, "disk", name, "Succeeded")
-    assert kubectl("logs", "-n", "disk", "reader") == "kept\n"
-
-    def on_disk():
-        return len(list(cluster.kubeconfig.parent.glob("nodes/*/lib/volumes/*/note")))
-
-    assert on_disk() == 1
-    kube.delete(Entity("cluster", "Namespace", "disk"))
-    eventually(lambda: (kube.items("PersistentVolume"), on_disk()), ([], 0))
+class TestConformance(Conformance):
+    @pytest.fixture
+    def stored_notes(self, cluster):
+        return lambda: len(list(cluster.kubeconfig.parent.glob("nodes/*/lib/volumes/*/note")))

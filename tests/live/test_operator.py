@@ -1,104 +1,123 @@
-"""The resources, as someone with kubectl meets them."""
+"""The resources, as someone with kubectl meets them: served from this machine, and then from the cluster."""
 
-import json
+import os
 import subprocess
 
+import psutil
 import pytest
+import yaml
 
+from kubedrill.cluster.embedded.state import State
 from kubedrill.formats.entity import Entity
-from tests.support import KUBEDRILL, eventually, read_json
+from tests.in_cluster import InCluster, conditions, is_going
+from tests.support import CHECKOUT, KUBEDRILL, eventually, kubedrill, read_json
 
 
-@pytest.fixture(scope="module")
-def out(cluster, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("served")
-    with subprocess.Popen([KUBEDRILL, "operator", "--out", folder]) as operator:
-        yield folder
-        operator.terminate()
-    assert operator.returncode == 130
+class TestServedFromThisMachine:
+    @pytest.fixture(scope="class", autouse=True)
+    def operator(self, cluster, tmp_path_factory):
+        with subprocess.Popen([KUBEDRILL, "operator", "--out", tmp_path_factory.mktemp("served")]) as process:
+            yield
+            process.terminate()
+        assert process.returncode == 130
 
+    @pytest.fixture(scope="class")
+    def sickly(self, apply, reaches, kube):
+        """Takes a minute to be refused, during which the next tests run."""
+        apply("Incident", "sickly", scenario="quota-exhaustion", seed=4)
+        apply("Trial", "sickly-try", incident="sickly")
+        kube.delete(Entity(reaches("Incident", "sickly", "Steady")["namespace"], "Service", "payment"))
 
-@pytest.fixture(scope="module")
-def apply(kubectl):
-    def run(kind, name, succeeds=True, **spec):
-        resource = {"apiVersion": "kubedrill.dev/v1", "kind": kind, "metadata": {"name": name}, "spec": spec}
-        return kubectl("apply", "-f", "-", stdin=json.dumps(resource), succeeds=succeeds)
+    def test_a_cluster_wide_fault_waits_to_be_alone(self, sickly, apply, kube, kubectl):
+        apply(
+            "Incident",
+            "wide",
+            definition=(CHECKOUT / "tests/scenarios/dead-webhook.yaml").read_text(),
+            seed=1,
+        )
+        waiting = "waiting for Incident sickly: this one's fault is cluster-wide"
+        eventually(lambda: kube.get("Incident", "wide").get("status", {}).get("message"), waiting)
+        kubectl("delete", "incident", "wide")
 
-    return run
+    def test_deleting_an_incident_removes_its_namespace(self, sickly, apply, reaches, kube, kubectl):
+        apply("Incident", "unwanted", scenario="broken-rollout", seed=5)
+        namespace = reaches("Incident", "unwanted", "Deploying")["namespace"]
+        eventually(lambda: bool(kube.items("Pod", namespace)))
+        kubectl("delete", "incident", "unwanted")
+        assert is_going(kube, namespace)
+        eventually(lambda: kube.get("Namespace", namespace), None)
 
+    def test_a_shop_that_was_never_healthy_is_refused_and_is_no_agents_zero(self, sickly, reaches):
+        assert conditions(reaches("Incident", "sickly", "Refused")) == {"Ready": "False", "Healthy": "False"}
+        trial = reaches("Trial", "sickly-try", "Failed")
+        assert "not certified" in trial["message"]
+        assert "score" not in trial
 
-@pytest.fixture(scope="module")
-def reaches(kube):
-    def wait(kind, name, phase):
-        eventually(lambda: kube.get(kind, name).get("status", {}).get("phase"), phase, 300)
-        return kube.get(kind, name)["status"]
-
-    return wait
-
-
-def conditions(status):
-    return {condition["type"]: condition["status"] for condition in status["conditions"]}
-
-
-def test_applied_resources_yield_an_incident_and_a_score(out, apply, reaches, kube, kubectl):
-    apply("Trial", "first-try", incident="first")
-    reaches("Trial", "first-try", "Pending")
-    apply("Incident", "first", scenario="broken-rollout", seed=3)
-    trial, incident = reaches("Trial", "first-try", "Scored"), reaches("Incident", "first", "Certified")
-
-    assert conditions(incident) == dict.fromkeys(
-        ["Ready", "Healthy", "Broken", "Caused", "Evident", "Clean"], "True"
+    @pytest.mark.parametrize(
+        ("name", "spec", "message"),
+        [
+            ("unknown", {"scenario": "no-such"}, "unknown scenario 'no-such'"),
+            ("invalid", {"definition": "version: 1\nnam: x"}, "nam: unknown field"),
+        ],
     )
-    assert read_json(out / incident["folder"] / "incident.json")["seed"] == 3
-    assert read_json(out / trial["folder"] / "trial.json")["result"]["score"] == trial["score"] == 1
-    assert kubectl("get", "incident", "first").split()[6:11] == [
-        "first",
-        "broken-rollout",
-        "3",
-        "Certified",
-        incident["namespace"],
-    ]
-    assert kubectl("get", "trial", "first-try").split()[7:13] == [
-        "first-try",
-        "first",
-        "triage",
-        "1",
-        "Scored",
-        "1",
-    ]
-    eventually(lambda: kube.get("Namespace", incident["namespace"]), None)
+    def test_a_bad_scenario_fails_with_its_reason(self, apply, reaches, name, spec, message):
+        apply("Incident", name, seed=1, **spec)
+        assert message in reaches("Incident", name, "Failed")["message"]
+
+    @pytest.mark.parametrize(
+        ("spec", "message"),
+        [
+            ({"scenario": "broken-rollout"}, "spec.seed: Required"),
+            ({"seed": 1}, "give either scenario or definition"),
+            ({"seed": 1, "scenario": "/etc/scenario.yaml"}, "spec.scenario"),
+        ],
+    )
+    def test_the_schema_turns_a_bad_incident_away(self, apply, spec, message):
+        assert message in apply("Incident", "rejected", succeeds=False, **spec)
 
 
-def test_a_shop_that_was_never_healthy_is_refused_and_is_no_agents_zero(out, apply, reaches, kube):
-    apply("Incident", "sickly", scenario="quota-exhaustion", seed=4)
-    apply("Trial", "sickly-try", incident="sickly")
-    kube.delete(Entity(reaches("Incident", "sickly", "Steady")["namespace"], "Service", "payment"))
+def test_chaos_run_plays_an_exported_experiment(cluster, kube, tmp_path):
+    def chaos(*arguments):
+        command = [KUBEDRILL.with_name("chaos"), "--no-version-check", *arguments, "experiment.json"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
-    assert conditions(reaches("Incident", "sickly", "Refused")) == {"Ready": "False", "Healthy": "False"}
-    trial = reaches("Trial", "sickly-try", "Failed")
-    assert "not certified" in trial["message"]
-    assert "score" not in trial
+    kubedrill("export", "network-policy-block", "--seed", 2, "--out", tmp_path / "experiment.json")
+    assert chaos("validate").returncode == 0
+    done = chaos("run")
 
-
-@pytest.mark.parametrize(
-    ("name", "spec", "message"),
-    [
-        ("unknown", {"scenario": "no-such"}, "unknown scenario 'no-such'"),
-        ("invalid", {"definition": "version: 1\nnam: x"}, "nam: unknown field"),
-    ],
-)
-def test_a_bad_scenario_fails_with_its_reason(out, apply, reaches, name, spec, message):
-    apply("Incident", name, seed=1, **spec)
-    assert message in reaches("Incident", name, "Failed")["message"]
+    journal = read_json(tmp_path / "journal.json")
+    states = journal["steady_states"]
+    assert (done.returncode, journal["status"], journal["deviated"]) == (1, "completed", True), done.stderr
+    assert (states["before"]["steady_state_met"], states["after"]["steady_state_met"]) == (True, False)
+    assert {step["status"] for step in (*journal["run"], *journal["rollbacks"])} == {"succeeded"}
+    assert [journal[part][-1]["output"]["verdict"] for part in ("run", "rollbacks")] == ["broken", "healthy"]
+    assert is_going(kube, journal["experiment"]["configuration"]["namespace"])
 
 
-@pytest.mark.parametrize(
-    ("spec", "message"),
-    [
-        ({"scenario": "broken-rollout"}, "spec.seed: Required"),
-        ({"seed": 1}, "give either scenario or definition"),
-        ({"seed": 1, "scenario": "/etc/scenario.yaml"}, "spec.scenario"),
-    ],
-)
-def test_the_schema_turns_a_bad_incident_away(apply, spec, message):
-    assert message in apply("Incident", "rejected", succeeds=False, **spec)
+class TestServedFromTheCluster(InCluster):
+    @pytest.fixture(scope="class", autouse=True)
+    def operator(self, cluster):
+        assert "operator        installed" in kubedrill("cluster", "install", "--operator").stdout
+        type(self).keeper = int(State(cluster.kubeconfig.parent).lock.read_text())
+
+    @pytest.fixture
+    def fetch(self):
+        return lambda folder: kubedrill("fetch", "--out", folder)
+
+    def kill(self, kube, pod):
+        children = psutil.Process(self.keeper).children(recursive=True)
+        (process,) = [
+            c for c in children if "kubedrill.operator.service" in (c.as_dict(["cmdline"])["cmdline"] or [])
+        ]
+        process.kill()
+
+    def test_uninstall_leaves_only_what_was_not_ours(self, cluster, kube, survivor, tmp_path):
+        context = ["--context", yaml.safe_load(cluster.kubeconfig.read_text())["current-context"]]
+        named = {"env": os.environ | {"KUBECONFIG": str(cluster.kubeconfig)}}
+        assert "--discard-results" in kubedrill("cluster", "uninstall", *context, expect=2, **named).stderr
+        kubedrill("cluster", "uninstall", *context, "--out", tmp_path, **named)
+
+        assert (tmp_path / survivor["folder"] / "incident.json").exists()
+        left = {namespace["metadata"]["name"] for namespace in kube.items("Namespace")}
+        assert left == {"default", "kube-node-lease", "kube-public", "kube-system", "theirs"}
+        assert kube.items("CustomResourceDefinition") == []

@@ -1,4 +1,4 @@
-"""`kubedrill run` as a newcomer calls it: no cluster is up, and all three scenarios are played."""
+"""`kubedrill run` as a newcomer calls it: installed from git, with no cluster up, on all three scenarios."""
 
 import ast
 import base64
@@ -12,6 +12,7 @@ import yaml
 
 from kubedrill.formats import scenario, snapshot
 from kubedrill.operator.planning import draw
+from tests import installs
 from tests.support import SCENARIOS, SHARED, by_scenario, kubedrill, read_json, rows
 
 SEED = 7
@@ -25,7 +26,9 @@ def run(tmp_path_factory):
     trap.write_text("the user's own context is never read")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KUBECONFIG", str(trap))
-        done = kubedrill("run", *SCENARIOS, "--seed", SEED, "--repeats", 2, "--out", folder / "out")
+        program = installs.install(installs.git_url(folder / "clone"), folder / "environment")
+        arguments = ["run", *SCENARIOS, "--seed", SEED, "--repeats", 2, "--out", "out"]
+        done = kubedrill(*arguments, program=program, cwd=folder)
     return folder / "out", done
 
 

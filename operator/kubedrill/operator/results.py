@@ -15,6 +15,7 @@ from kubedrill.formats.incident import IncidentFolder
 
 NAMESPACE = "kubedrill-operator"
 RESULTS = Path("/results")
+_PARTS = ("incidents", "refused", "trials", "unscored")
 
 
 def fetch(kube: Kube, out: Path) -> list[Path]:
@@ -41,7 +42,7 @@ def fetch(kube: Kube, out: Path) -> list[Path]:
 
 
 def _finished(folder: Path) -> list[str]:
-    found = (path for part in ("incidents", "refused", "trials") for path in folder.glob(f"{part}/[!.]*"))
+    found = (path for part in _PARTS for path in folder.glob(f"{part}/[!.]*"))
     return sorted(path.relative_to(folder).as_posix() for path in found)
 
 

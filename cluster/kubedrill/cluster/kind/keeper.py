@@ -29,9 +29,9 @@ def is_guarded(folder: Path) -> bool:
 
 def remove(folder: Path) -> None:
     docker = engine.connect()
-    with engine.reporting(f"remove the kind cluster {folder.name}"):
-        for container in Nodes(docker, folder.name).containers(stopped_too=True):
-            container.remove(force=True, v=True)
+    task = f"remove the kind cluster {folder.name}"
+    Nodes(docker, folder.name).each(task, lambda node: node.remove(force=True, v=True), stopped_too=True)
+    with engine.reporting(task):
         for network in docker.client.networks.list([f"^{folder.name}$"]):
             network.remove()
     shutil.rmtree(folder, ignore_errors=True)

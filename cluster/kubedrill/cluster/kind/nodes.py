@@ -2,7 +2,8 @@
 
 import subprocess
 import tarfile
-import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -51,25 +52,28 @@ class Nodes:
             )
         return [c for c in found if c.labels["io.x-k8s.kind.role"] != "external-load-balancer"]
 
+    def each(self, task: str, work: Callable[["Container"], object], *, stopped_too: bool = False) -> None:
+        with engine.reporting(task), ThreadPoolExecutor() as pool:
+            list(pool.map(work, self.containers(stopped_too=stopped_too)))
+
     def run(self, script: str) -> None:
-        for container in self.containers():
-            with engine.reporting(f"run a command in {container.name}"):
-                code, printed = container.exec_run(["sh", "-c", script])
+        def execute(container: "Container") -> None:
+            code, printed = container.exec_run(["sh", "-c", script])
             if code:
                 raise KubedrillError(f"`{script}` failed in {container.name}: {printed!r}")
 
+        self.each("run a command in the nodes", execute)
+
     def copy(self, folder: Path, destination: str) -> None:
-        self.run(f"rm -rf {destination}")
-        with tempfile.TemporaryFile(dir=paths.cache()) as stream, engine.reporting("copy files to the nodes"):
-            with tarfile.TarFile(fileobj=stream, mode="w", copybufsize=1 << 20) as tar:
-                tar.add(
-                    folder,
-                    destination,
-                    filter=lambda entry: entry.replace(mode=0o755, uid=0, gid=0, deep=False),
-                )
-            for container in self.containers():
-                stream.seek(0)
+        def send(container: "Container") -> None:
+            with archive.open("rb") as stream:
                 container.put_archive("/", stream)
+
+        self.run(f"rm -rf {destination}")
+        with paths.staging(paths.cache()) as staged:
+            with tarfile.TarFile(archive := staged / "files.tar", "w", copybufsize=1 << 20) as tar:
+                tar.add(folder, destination, filter=lambda e: e.replace(mode=0o755, uid=0, gid=0, deep=False))
+            self.each("copy files to the nodes", send)
 
     def load(self, archive: Path, progress: tools.Progress) -> None:
         self.kind("load", "image-archive", archive, progress=progress)

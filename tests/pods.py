@@ -1,5 +1,10 @@
-from kubedrill.cluster.images.catalogue import reference
+from kubedrill.cluster import site
+from kubedrill.cluster.images.catalogue import reference, relocated
 from tests.support import eventually
+
+
+def image(kube, *name):
+    return relocated(reference(*name), site.load(kube).registry)
 
 
 def create_namespace(kube, name, labels=None):
@@ -9,7 +14,11 @@ def create_namespace(kube, name, labels=None):
 
 def create_pod(kube, namespace, name, code, *, node=None, labels=None, container=None, spec=None):
     """A pod that runs Python code."""
-    python = {"name": "main", "image": reference("infra/monitoring"), "command": ["python", "-u", "-c", code]}
+    python = {
+        "name": "main",
+        "image": image(kube, "infra/monitoring"),
+        "command": ["python", "-u", "-c", code],
+    }
     placement = {"nodeSelector": {"kubernetes.io/hostname": node}} if node else {}
     kube.create(
         {
