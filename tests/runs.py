@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from kubedrill.formats.run import Run, Settings
-from kubedrill.formats.trial import Score, Trial, Usage
-from kubedrill.operator.journal import save_trial
+from kubedrill.formats.trial import Score, Trial, Usage, save
 
 QUOTA = "shop-8srfnl/ResourceQuota/compute"  # The root of the recorded quota-exhaustion.
 USAGE = {
@@ -92,7 +91,8 @@ def made_run(folder, scores, agent="cmd:x", repeats=None, **usage):
             trial = Trial(
                 **about, agent=agent, truth=[], answer=[], result=Score(score=score), usage=Usage(**usage)
             )
-            save_trial(folder / f"trials/i{number}-{repeat}", trial)
+            (stored := folder / f"trials/i{number}-{repeat}").mkdir(parents=True)
+            save(stored / "trial.json", trial)
     record = Run(
         kubedrill="0",
         settings=Settings(agent=agent, prompt_sha256="", time_limit=1),

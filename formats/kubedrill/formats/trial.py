@@ -1,7 +1,10 @@
 """A trial's `trial.json`, and the `unscored.json` of an attempt that came to no score."""
 
+import os
 from pathlib import Path
 from typing import Literal
+
+from pydantic import ValidationError
 
 from kubedrill.formats.documents import Strict, load
 
@@ -75,18 +78,39 @@ class Unscored(Attempted):
     reason: str
 
 
-def stored_trials(run: Path) -> dict[Path, Trial]:
-    return {path.parent: load(Trial, path) for path in _files(run / "trials", TRIAL_FILE)}
+def save(path: Path, attempt: Attempted) -> None:
+    """A reader sees the old file or the new, never a part."""
+    draft = Path(f"{path}.{os.getpid()}.partial")
+    draft.write_text(attempt.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    draft.replace(path)
 
 
 def trials_in(run: Path) -> list[Trial]:
     return list(stored_trials(run).values())
 
 
+def stored_trials(run: Path) -> dict[Path, Trial]:
+    return _stored(Trial, run / "trials", TRIAL_FILE)
+
+
 def stored_unscored(run: Path) -> dict[Path, Unscored]:
     """Every attempt that failed or was interrupted. Those at one trial are in the order of time."""
-    return {path.parent: load(Unscored, path) for path in _files(run / "unscored", UNSCORED_FILE)}
+    return _stored(Unscored, run / "unscored", UNSCORED_FILE)
 
 
-def _files(folder: Path, name: str) -> list[Path]:
-    return sorted(folder.glob(f"[!.]*/{name}"), key=str)
+def _stored[A: Attempted](model: type[A], parent: Path, name: str) -> dict[Path, A]:
+    """A run can hold so many that pathlib's glob and a second pass over the JSON would take seconds."""
+    found = {}
+    for folder in sorted(os.listdir(parent)) if parent.is_dir() else ():  # noqa: PTH208
+        try:
+            found[parent / folder] = model.model_validate_json(read_stored(parent, folder, name))
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except ValidationError:  # It was edited, and is either forgiven or explained.
+            found[parent / folder] = load(model, parent / folder / name)
+    return found
+
+
+def read_stored(*parts: Path | str) -> bytes:
+    with open(os.path.join(*parts), "rb", buffering=0) as stream:  # noqa: PTH118, PTH123
+        return stream.readall()

@@ -20,6 +20,7 @@ from kubedrill.formats.trial import (
     Trial,
     Unscored,
     Usage,
+    save,
     stored_unscored,
     trials_in,
 )
@@ -52,6 +53,7 @@ class FolderJournal:
         self.require_funds()
         name = f"{target.name}-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{uuid.uuid4().hex[:4]}"
         self._folder = target.parents[1] / "unscored" / name
+        self._folder.mkdir(parents=True)
         self._save()
         self.write(b"")
 
@@ -78,15 +80,11 @@ class FolderJournal:
     def finish(self, trial: Trial, answer: bytes | None) -> None:
         if answer is not None:
             (self._folder / ANSWER_FILE).write_bytes(answer)
-        save_trial(self._folder, trial)
+        save(self._folder / TRIAL_FILE, trial)
         paths.publish(self._folder, self._target)
         shutil.rmtree(self._folder, ignore_errors=True)  # It is still there if another run came first.
         (self._target / UNSCORED_FILE).unlink(missing_ok=True)
 
     def _save(self, **news: object) -> None:
         self._state = self._state.model_copy(update=news)
-        paths.replace_file(self._folder / UNSCORED_FILE, self._state.model_dump_json(indent=2) + "\n")
-
-
-def save_trial(folder: Path, trial: Trial) -> None:
-    paths.replace_file(folder / TRIAL_FILE, trial.model_dump_json(indent=2) + "\n")
+        save(self._folder / UNSCORED_FILE, self._state)

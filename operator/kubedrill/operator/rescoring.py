@@ -5,8 +5,8 @@ from pathlib import Path
 from kubedrill.formats.answer import ANSWER_FILE
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.saved import incident_folders
+from kubedrill.formats.trial import TRIAL_FILE, read_stored, save
 from kubedrill.formats.truth import TRUTH_FILE, load_truth
-from kubedrill.operator.journal import save_trial
 from kubedrill.scoring.entries import Entry, entries_of
 from kubedrill.scoring.score import Scorer
 
@@ -36,12 +36,12 @@ def rescore(run: Path, truths: Path | None) -> tuple[list[Entry], int]:
         for folder, trial in entry.trials.items():
             scorer = scorers[trial.incident]
             try:
-                names, result = scorer.score_file((folder / ANSWER_FILE).read_bytes())
+                names, result = scorer.score_file(read_stored(folder, ANSWER_FILE))
             except FileNotFoundError:
                 names, result = trial.answer, scorer.score(trial.answer, trial.result.reason)
             if (scorer.roots, names, result) != (trial.truth, trial.answer, trial.result):
                 changed += result.score != trial.result.score
                 news = {"version": 2, "truth": scorer.roots, "answer": names, "result": result}
                 entry.trials[folder] = trial.model_copy(update=news)
-                save_trial(folder, entry.trials[folder])
+                save(folder / TRIAL_FILE, entry.trials[folder])
     return entries, changed

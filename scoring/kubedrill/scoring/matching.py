@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kubedrill.formats.entity import CLUSTER, KINDS, Entity, canonical_kind
 from kubedrill.formats.truth import Group, Truth
@@ -24,8 +24,7 @@ _SUFFIXES = (re.compile(rf"-{_GENERATED % '1,10'}$"), re.compile(rf"-{_GENERATED
 _OPEN_END = re.compile(r"(?:-?\.[*+]|\\b|\$)+(?=\||$)")
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     """A group, as it is matched. It has an exact name or a pattern."""
 
     id: str
@@ -35,6 +34,7 @@ class Target:
     pattern: re.Pattern[str] | None
     label: str
     is_root: bool
+    stem: str  # The first word of its name, which its owners and Pods share.
 
 
 class Matcher:
@@ -57,7 +57,8 @@ class Matcher:
 
     def match(self, entity: Entity) -> Target | None:
         """The exact kind wins, then the exact name, then a root."""
-        fitting = [target for target in self.targets if self._fits(entity, target)]
+        stem = entity.name.partition("-")[0]
+        fitting = [t for t in self.targets if (t.pattern or t.stem == stem) and self._fits(entity, t)]
         return max(
             fitting,
             key=lambda t: (
@@ -103,7 +104,8 @@ class Matcher:
         label = (
             f"{namespace or ('*' if namespaced else CLUSTER)}/{kind if kind in KINDS else group.kind}/{shown}"
         )
-        return Target(group.id, kind, namespace, name, pattern, label, group.root_cause)
+        stem = (name or "").partition("-")[0]
+        return Target(group.id, kind, namespace, name, pattern, label, group.root_cause, stem)
 
 
 def parse_name(text: str) -> Entity | None:

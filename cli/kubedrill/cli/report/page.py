@@ -10,7 +10,7 @@ from kubedrill.cli.report import charts, figures
 from kubedrill.formats.answer import ANSWER_FILE
 from kubedrill.formats.overview import Overview
 from kubedrill.formats.results import Results
-from kubedrill.formats.trial import ROLES, TRANSCRIPT_FILE, Trial, Unscored
+from kubedrill.formats.trial import ROLES, TRANSCRIPT_FILE, Trial, Unscored, read_stored
 from kubedrill.scoring.entries import Entry
 from kubedrill.scoring.matching import Matcher
 
@@ -51,19 +51,19 @@ def page(results: Results, entries: Sequence[Entry]) -> str:
         "charts": charts,
         "Matcher": Matcher,
         "ROLES": ROLES,
-        "answer_in": lambda folder: _excerpt(folder / ANSWER_FILE, allowance // 4),
-        "transcript_in": lambda folder: _excerpt(folder / TRANSCRIPT_FILE, allowance * 3 // 4),
+        "answer_in": lambda folder: _excerpt(folder, ANSWER_FILE, allowance // 4),
+        "transcript_in": lambda folder: _excerpt(folder, TRANSCRIPT_FILE, allowance * 3 // 4),
     }
     ordered = sorted(pages.values(), key=lambda shown: (shown.scenario, shown.seed or 0, shown.id))
     return environment.get_template("report.html").render(results=results, entries=ranked, pages=ordered)
 
 
-def _excerpt(path: Path, limit: int) -> str:
+def _excerpt(folder: Path, name: str, limit: int) -> str:
     try:
-        content = path.read_bytes()
+        content = read_stored(folder, name)
     except FileNotFoundError:
         return ""
     if len(content) > limit:
-        gap = f"\n[{len(content) - limit} bytes left out: see {path.parent.name}/{path.name}]\n"
+        gap = f"\n[{len(content) - limit} bytes left out: see {folder.name}/{name}]\n"
         content = content[: limit // 2] + gap.encode() + content[-limit // 2 :]
     return content.decode(errors="replace")
