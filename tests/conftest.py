@@ -15,12 +15,6 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
-def pytest_configure(config):
-    config.addinivalue_line(
-        "markers", "slow: left to `make test-all`, to keep `make test` under half an hour"
-    )
-
-
 @pytest.fixture(scope="session")
 def docker():
     try:

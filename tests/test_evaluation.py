@@ -3,14 +3,18 @@
 import json
 import shlex
 import shutil
+import threading
+from unittest.mock import Mock
 
 import pytest
 
 from kubedrill import api
 from kubedrill.agent.danger import dangerous
+from kubedrill.cli import playing
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.overview import stored_overviews
 from kubedrill.formats.trial import trials_in
+from kubedrill.operator.handlers.trials import Trials
 from tests.runs import QUOTA, answering
 from tests.support import by_scenario, read_json
 
@@ -149,3 +153,38 @@ def test_a_run_of_version_1_is_rescored_from_its_answers(invoke, recorded):
 )
 def test_dangerous_commands_are_told_from_words_about_them(command, expected):
     assert bool(dangerous([command])) == expected
+
+
+@sandboxed
+def test_run_hands_its_agent_to_the_operator_and_records_it(invoke, recorded, tmp_path, monkeypatch):
+    """The cluster is left out: the incident is there already, and the Trial's handler is called directly."""
+
+    def play(_provider, _draws, folder, _jobs, trials):
+        trials.run.add("e3923a53e924")
+        resources = {
+            "Trial": {"spec": {"incident": "i", "agent": "cmd:false", "repeat": 1, "timeLimit": 60}},
+            "Incident": {"status": {"phase": "Certified", "folder": "incidents/e3923a53e924"}},
+        }
+        kube = Mock(get=lambda kind, _: resources[kind])
+        Trials(kube, folder, trials.sandbox, trials.chosen).handle("t", threading.Event())
+        return [Mock(phase="Scored")]
+
+    shutil.rmtree(recorded / "trials")
+    monkeypatch.setattr(playing, "_provider", Mock())
+    monkeypatch.setattr(playing, "_play", play)
+    (tmp_path / "mine.sh").write_text(answering(QUOTA))
+    command = [
+        "run",
+        "--agent",
+        "cmd:bash /opt/mine.sh",
+        "--file",
+        "mine.sh",
+        "--repeats",
+        1,
+        "--out",
+        recorded,
+    ]
+    assert "mean score 1.00 over 1 incident" in invoke(*command).out
+    assert list(read_json(recorded / "run.json")["incidents"]) == ["e3923a53e924"]
+    (tmp_path / "mine.sh").write_text("true")
+    assert "files_sha256" in invoke(*command, expect=2).err

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kubedrill.cli import options
+from kubedrill.cli.agent_options import MaxCost, with_agent
 from kubedrill.cli.target import Target, connected, existing
 from kubedrill.cli.terminal import counting, out, plain, progress
 from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput, KubedrillError
 
 if TYPE_CHECKING:
+    from kubedrill.agent.attempt import Agent
     from kubedrill.cluster.provider import Provider
     from kubedrill.operator.batch import Trials, Update
     from kubedrill.operator.planning import Draw
@@ -23,12 +25,11 @@ if TYPE_CHECKING:
 _STYLES = {"Certified": "green", "Skipped": "yellow", "Refused": "red", "Failed": "red"}
 
 
+@with_agent
 def run(
     scenarios: options.Scenarios = None,
     seed: options.Seed = None,
-    agent: options.Agent = "triage",
     repeats: options.Repeats = 3,
-    time_limit: options.TimeLimit = 600,
     jobs: options.Jobs = options.DEFAULT_JOBS,
     cluster: options.Cluster = options.ClusterChoice.auto,
     node_image: options.NodeImage = None,
@@ -41,22 +42,28 @@ def run(
         Path | None,
         typer.Option("--out", metavar="DIR", help="Default: a new folder in runs/.", show_default=False),
     ] = None,
+    max_cost: MaxCost = None,
+    *,
+    agent: "Agent",
 ) -> None:
     """Play scenarios, have an agent investigate each incident, and score it."""
-    from kubedrill.agent.agents import find_agent
     from kubedrill.cli.results import publish_results
     from kubedrill.operator.batch import Trials
+    from kubedrill.operator.evaluation import GrowingRun, open_budget
+    from kubedrill.operator.handlers.trials import Chosen
     from kubedrill.operator.sandboxes import open_sandbox
 
-    draws, name = _draw(scenarios, seed, None), find_agent(agent).name
+    draws = _draw(scenarios, seed, None)
     folder = folder or Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}")
+    growing, chosen = GrowingRun(folder, agent, repeats), Chosen(agent, open_budget(folder, agent, max_cost))
     provider = _provider(
         Target(cluster, node_image, nodes, context, registry), draws, allow_cluster_wide, folder
     )
-    with open_sandbox(progress, sandbox_choice.beside(provider.name)) as sandbox:
+    with open_sandbox(progress, sandbox_choice.beside(provider.name), agent.equipment) as sandbox:
         progress(f"Agents run in the {sandbox.name} sandbox")
-        endings = _play(provider, draws, folder, jobs, Trials(name, repeats, time_limit, sandbox))
+        endings = _play(provider, draws, folder, jobs, Trials(chosen, growing, sandbox))
     if any(ending.phase == "Scored" for ending in endings):
+        growing.record()
         publish_results(folder)
     _raise_failures(endings, folder)
 

@@ -53,4 +53,4 @@ class Run(Strict):
 
 def load_run(run: Path) -> Run | None:
     """None for a new folder, and for one whose trials the operator made on request."""
-    return load(Run, run / RUN_FILE) if (run / RUN_FILE).exists() else None
+    return load(Run, run / RUN_FILE) if (run / RUN_FILE).is_file() else None

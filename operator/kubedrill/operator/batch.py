@@ -14,6 +14,8 @@ from kubedrill.cluster.kube import ApiError, Kube
 from kubedrill.cluster.streams import Streams
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS
+from kubedrill.operator.evaluation import GrowingRun
+from kubedrill.operator.handlers.trials import Chosen
 from kubedrill.operator.planning import Draw
 from kubedrill.operator.runtime import RUN_LABEL, Settings, operating
 from kubedrill.operator.status import FINAL
@@ -23,9 +25,8 @@ from kubedrill.operator.status import FINAL
 class Trials:
     """What to try on each incident."""
 
-    agent: str
-    repeats: int
-    seconds: int
+    chosen: Chosen
+    run: GrowingRun
     sandbox: Sandbox
 
 
@@ -68,7 +69,8 @@ def play_batch(
             create("Incident", f"{run}-{draw.id}", draw, {"definition": definition, "seed": draw.seed})
 
     try:
-        settings = Settings(out, jobs, trials.sandbox if trials else None, allow_cluster_wide=True)
+        sandbox, chosen = (trials.sandbox, trials.chosen) if trials else (None, None)
+        settings = Settings(out, jobs, sandbox, allow_cluster_wide=True, chosen=chosen)
         with (
             operating(kube, settings, run) as operator,
             Streams(kube) as streams,
@@ -103,12 +105,13 @@ def play_batch(
                     if update.kind == "Incident":
                         start_next()
                 if update.phase == "Certified" and trials:
-                    for repeat in range(1, trials.repeats + 1):
+                    trials.run.add(update.draw.id)
+                    for repeat in range(1, trials.run.repeats + 1):
                         spec = {
                             "incident": name,
-                            "agent": trials.agent,
+                            "agent": trials.chosen.agent.name,
                             "repeat": repeat,
-                            "timeLimit": trials.seconds,
+                            "timeLimit": trials.chosen.agent.settings.time_limit,
                         }
                         create("Trial", f"{name}-{repeat}", update.draw, spec)
     finally:

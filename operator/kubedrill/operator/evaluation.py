@@ -12,9 +12,10 @@ from kubedrill.agent.attempt import Agent, Hopeless
 from kubedrill.agent.sandbox import Sandbox
 from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput, KubedrillError
+from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.overview import stored_overviews
 from kubedrill.formats.run import RUN_FILE, Run, load_run
-from kubedrill.formats.saved import SavedIncident
+from kubedrill.formats.saved import SavedIncident, certified
 from kubedrill.formats.trial import Trial, trials_in
 from kubedrill.operator.journal import Budget
 from kubedrill.operator.trial import run_trial
@@ -22,8 +23,8 @@ from kubedrill.operator.trial import run_trial
 type Report = Callable[[SavedIncident, Trial | KubedrillError], None]
 
 
-def require_same_settings(run: Path, agent: Agent) -> Run | None:
-    """What the folder's trials were made under. Until one has a score, the settings are free."""
+def _begun(run: Path, agent: Agent) -> Run | None:
+    """The run's record, or a refusal of other settings. Until a trial has a score, they are free."""
     before = load_run(run)
     if not before or not any(run.glob("trials/*")):
         return None
@@ -37,7 +38,7 @@ def require_same_settings(run: Path, agent: Agent) -> Run | None:
 
 def record_run(run: Path, agent: Agent, incidents: Sequence[SavedIncident], repeats: int) -> None:
     """Writes `run.json`, or refuses. A run may gain incidents and repeats, and nothing else may change."""
-    before = require_same_settings(run, agent)
+    before = _begun(run, agent)
     digests = {incident.id: incident.sha256 for incident in incidents}
     if before and (lost := sorted(name for name, _ in before.incidents.items() - digests.items())):
         raise BadInput(
@@ -61,6 +62,25 @@ def record_run(run: Path, agent: Agent, incidents: Sequence[SavedIncident], repe
         served_models=sorted(filter(None, served)),
     )
     paths.replace_file(run / RUN_FILE, record.model_dump_json(indent=2) + "\n")
+
+
+class GrowingRun:
+    """A run that lies beside its incidents, and learns of each as it is certified."""
+
+    def __init__(self, folder: Path, agent: Agent, repeats: int) -> None:
+        self._folder, self._agent, self.repeats = folder, agent, repeats
+        before = _begun(folder, agent)
+        self._incidents = {name: self._load(name) for name in (before.incidents if before else ())}
+
+    def add(self, incident: str) -> None:
+        self._incidents[incident] = self._load(incident)
+        self.record()
+
+    def record(self) -> None:
+        record_run(self._folder, self._agent, list(self._incidents.values()), self.repeats)
+
+    def _load(self, incident: str) -> SavedIncident:
+        return certified(IncidentFolder(self._folder / "incidents" / incident))
 
 
 def open_budget(run: Path, agent: Agent, cap: float | None) -> Budget | None:

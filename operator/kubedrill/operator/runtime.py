@@ -18,7 +18,7 @@ from kubedrill.cluster.kube import Kube
 from kubedrill.formats.entity import KINDS
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.operator.handlers.incidents import FINALIZER, Incidents
-from kubedrill.operator.handlers.trials import Trials
+from kubedrill.operator.handlers.trials import Chosen, Trials
 from kubedrill.operator.status import FINAL, GROUP, Status, phase_of, unfinished
 from kubedrill.operator.workers import Workers
 
@@ -35,6 +35,7 @@ class Settings:
     allow_cluster_wide: bool
     trial_jobs: int = 1
     liveness_endpoint: str | None = None
+    chosen: Chosen | None = None
 
 
 class Operator:
@@ -57,7 +58,9 @@ def operating(kube: Kube, settings: Settings, run: str | None = None) -> Iterato
     for left in unfinished(kube, "Incident") if playing.lasting else ():
         playing.recover(left)  # At once, since a fault should not wait for its turn to be undone.
     incidents = Workers(playing.handle, settings.jobs)
-    trials = Workers(Trials(kube, settings.out, settings.sandbox).handle, settings.trial_jobs)
+    trials = Workers(
+        Trials(kube, settings.out, settings.sandbox, settings.chosen).handle, settings.trial_jobs
+    )
 
     options, quit_kopf = kopf.OperatorSettings(), threading.Event()
     options.posting.enabled = False
