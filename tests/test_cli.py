@@ -102,6 +102,12 @@ def test_a_stored_trial_is_scored_as_it_was(call, recording, name):
     assert scored.items() >= json.loads((trial / "trial.json").read_text())["result"].items()
 
 
+def test_an_unreadable_answer_scores_zero_with_its_reason(call, recording, tmp_path):
+    (tmp_path / "answer.json").write_text("It was the quota.")
+    printed = call("score", by_scenario(recording)["quota-exhaustion"] / "ground_truth.yaml", "answer.json")
+    assert "score   0.00\nreason  answer.json is not JSON" in printed
+
+
 def test_a_stored_run_is_reported(call, recording, tmp_path):
     assert "triage: mean score 1.00 over 3 incidents" in call("report", recording, "--out", "page.html")
     assert all(name in (tmp_path / "page.html").read_text() for name in SCENARIOS)

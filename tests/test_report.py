@@ -4,13 +4,14 @@ import csv
 import json
 import shlex
 import shutil
+import tarfile
 
 import pytest
 
 from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.snapshot import FILES, LOG_COLUMNS, write_table
 from tests.runs import made_run
-from tests.support import by_scenario, read_json, rows
+from tests.support import CHECKOUT, by_scenario, read_json, rows
 
 MARKUP = "</pre></svg><img src=x onerror=\"document.title='taken'\"><script>document.title='taken'</script>"
 
@@ -76,3 +77,13 @@ def test_the_spreadsheet_holds_no_formula_and_no_zero_for_unknown(invoke, tmp_pa
         cells = [(row["score"], row["cost"], row["served_model"]) for row in csv.DictReader(stream)]
     assert cells == [(score, "", "'=HYPERLINK(1);'@SUM(2)") for score in ("1.0", "0.5")]
     assert read_json(tmp_path / "results.json")["agents"][0]["mean_score"] == 0.75
+
+
+def test_a_recorded_run_of_version_2_is_rescored_and_reported(invoke, recording, tmp_path):
+    """SmolLM2-135M-Instruct behind llama.cpp, on the incidents of version 1's recording."""
+    with tarfile.open(CHECKOUT / "tests/recorded/v2.tar.xz") as archive:
+        archive.extractall(tmp_path / "run", filter="data")
+    assert "3 trials, of which 0 changed" in invoke("rescore", "run", "--truths", recording).err
+    printed = invoke("report", "run", recording, "--out", "page.html").out
+    assert "triage against llm:smollm2: +1.00" in printed
+    assert "served by smol.gguf" in (tmp_path / "page.html").read_text()

@@ -81,12 +81,12 @@ def score(
 
     known, content, ours = load_truth(truth), read_bytes(answer), IncidentFolder(truth.parent).snapshot
     _, result = Scorer(known, survey(ours if ours.is_dir() else truth.parent)[0]).score_file(content, answer)
-    for warning in result.warnings:
+    for warning in filter(None, [*result.warnings, result.reason]):
         progress(f"warning: {warning}", "yellow")
     if as_json:
         print(result.model_dump_json(indent=2))
         return
-    lines = [("score", f"{result.score:.2f}")] + [("reason", result.reason)] * bool(result.reason)
+    lines = [("score", f"{result.score:.2f}"), *([("reason", result.reason)] if result.reason else [])]
     lines += [("found", name) for name in result.found] + [("missed", name) for name in result.missed]
     lines += [("wrong", f"{v.name}: {ROLES[v.role]}") for v in result.verdicts if v.role != "root"]
     for label, text in lines:

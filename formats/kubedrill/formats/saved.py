@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from kubedrill.formats.documents import load
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.incident import IncidentFolder, Record, incidents_in
 from kubedrill.formats.snapshot import FILES, TOPOLOGY, file_sha256, link_or_copy
@@ -46,25 +45,18 @@ class SavedIncident:
 
 def load_incidents(folder: Path | str) -> list[SavedIncident]:
     """The incidents of a set, or the one that `folder` is. Each is checked before any is used."""
-    return [
-        certified(IncidentFolder(path)) if IncidentFolder(path).record.exists() else _itbench(name, path)
-        for name, path in incident_folders(Path(folder)).items()
-    ]
-
-
-def incident_folders(folder: Path) -> dict[str, Path]:
-    try:
-        named = [(load(Record, ours.record).id, ours.path) for ours in incidents_in(folder)]
-    except BadInput:
-        truths = sorted(folder.glob(TRUTH_FILE)) or sorted(folder.glob(f"[!.]*/{TRUTH_FILE}"))
-        if not truths or any(IncidentFolder(truth.parent).record.exists() for truth in truths):
-            raise
-        named = [(re.sub(r"[^\w-]", "-", truth.parent.resolve().name), truth.parent) for truth in truths]
-    found: dict[str, Path] = {}
-    for name, path in named:
-        if found.setdefault(name, path) != path:
-            raise BadInput(f"{found[name]} and {path} are both incident {name}. Move one of them away.")
-    return found
+    folder = Path(folder)
+    truths = sorted(folder.glob(TRUTH_FILE)) or sorted(folder.glob(f"[!.]*/{TRUTH_FILE}"))
+    places = [IncidentFolder(truth.parent) for truth in truths]
+    if all(place.record.exists() for place in places):
+        incidents = list(map(certified, incidents_in(folder)))
+    else:
+        incidents = [certified(place) if place.record.exists() else _itbench(place.path) for place in places]
+    seen: dict[str, Path] = {}
+    for one in incidents:
+        if seen.setdefault(one.id, one.evidence) != one.evidence:
+            raise BadInput(f"{seen[one.id]} and {one.evidence} are both of {one.id}. Move one of them away.")
+    return incidents
 
 
 def certified(folder: IncidentFolder) -> SavedIncident:
@@ -82,7 +74,8 @@ def certified(folder: IncidentFolder) -> SavedIncident:
     )
 
 
-def _itbench(name: str, folder: Path) -> SavedIncident:
+def _itbench(folder: Path) -> SavedIncident:
+    name = re.sub(r"[^\w-]", "-", folder.resolve().name)
     truth, files = load_truth(folder / TRUTH_FILE), _evidence(folder)
     if not files:
         raise BadInput(f"{folder} has a {TRUTH_FILE}, but no incident.json and no evidence of ITBench's")
@@ -92,7 +85,7 @@ def _itbench(name: str, folder: Path) -> SavedIncident:
         seed=None,
         family=next((fault.category.lower() for fault in truth.fault if fault.category), "unknown"),
         difficulty="unknown",
-        sha256=_digest({name: file_sha256(path) for name, path in files.items()}),
+        sha256=_digest({file: file_sha256(path) for file, path in files.items()}),
         truth=truth,
         evidence=folder,
         record=None,

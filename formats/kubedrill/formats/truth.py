@@ -17,10 +17,11 @@ class _Loose(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _empty_is_absent(cls, fields: Any) -> Any:
+    def _as_people_type_it(cls, fields: Any) -> Any:
+        """A field left empty is one left out. One in capitals must not be passed over as unknown."""
         if not isinstance(fields, dict):
             return fields
-        return {name: value for name, value in fields.items() if value not in (None, "")}
+        return {str(name).strip().lower(): value for name, value in fields.items() if value not in (None, "")}
 
 
 class Group(_Loose):

@@ -18,7 +18,7 @@ from kubedrill.formats.run import RUN_FILE, Run, load_run
 from kubedrill.formats.saved import SavedIncident, certified
 from kubedrill.formats.trial import Trial, trials_in
 from kubedrill.operator.journal import Budget
-from kubedrill.operator.trial import run_trial
+from kubedrill.operator.trial import run_trial, trial_folder
 
 type Report = Callable[[SavedIncident, Trial | KubedrillError], None]
 
@@ -105,7 +105,7 @@ def evaluate(
     endings: list[KubedrillError] = []
 
     def one(incident: SavedIncident, repeat: int) -> Trial | KubedrillError | None:
-        if endings:
+        if endings and not trial_folder(run, incident, agent, repeat).exists():
             return None
         try:
             seconds = agent.settings.time_limit

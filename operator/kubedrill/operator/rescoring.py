@@ -4,32 +4,31 @@ from pathlib import Path
 
 from kubedrill.formats.answer import ANSWER_FILE
 from kubedrill.formats.errors import BadInput
-from kubedrill.formats.saved import incident_folders
+from kubedrill.formats.saved import load_incidents
 from kubedrill.formats.trial import TRIAL_FILE, read_stored, save
-from kubedrill.formats.truth import TRUTH_FILE, load_truth
 from kubedrill.scoring.entries import Entry, entries_of
+from kubedrill.scoring.overview import overview_of
 from kubedrill.scoring.score import Scorer
 
 
 def rescore(run: Path, truths: Path | None) -> tuple[list[Entry], int]:
     """The run as it now is, and how many scores changed. Nothing is written until all has been read."""
     entries = entries_of([run])
-    overviews = entries[0].overviews
+    overviews, corrected = entries[0].overviews, {}
     needed = {trial.incident for entry in entries for trial in entry.trials.values()}
-    folders = incident_folders(truths) if truths else {}
-    if lacking := sorted(needed - (folders if truths else overviews).keys()):
-        raise BadInput(
-            f"{truths or run} has no truth for incident {lacking[0]}. Name its set with --truths DIR."
-        )
-    corrected = {name: load_truth(folders[name] / TRUTH_FILE) for name in needed & folders.keys()}
-
-    scorers = {}
-    for name in needed:
-        kept = overviews.get(name)
-        if kept and corrected.get(name, kept.truth) != kept.truth:
-            overviews[name] = kept.model_copy(update={"truth": corrected[name]})
-            overviews[name].save(run)
-        scorers[name] = Scorer(corrected.get(name) or overviews[name].truth, kept.inventory if kept else None)
+    for incident in load_incidents(truths) if truths else ():
+        if incident.id in needed:
+            kept = overviews.get(incident.id) or overview_of(incident)
+            if kept.sha256 != incident.sha256:
+                raise BadInput(f"{incident.evidence} is not the snapshot that {run} was made on")
+            overviews[incident.id] = corrected[incident.id] = kept.model_copy(
+                update={"truth": incident.truth}
+            )
+    if lacking := sorted(needed - (corrected if truths else overviews).keys()):
+        raise BadInput(f"{truths or run} has no truth for {lacking[0]}. Name its set with --truths DIR.")
+    for overview in corrected.values():
+        overview.save(run)
+    scorers = {name: Scorer(overviews[name].truth, overviews[name].inventory) for name in needed}
 
     changed = 0
     for entry in entries:

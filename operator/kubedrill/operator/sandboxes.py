@@ -36,9 +36,12 @@ def open_sandbox(
 
 def image_id(name: str) -> str:
     """A run records this, since a tag may come to mean another image."""
-    docker = engine.connect()
-    with engine.reporting(f"find the image {name}; pull or build it first"):
-        return str(docker.client.images.get(name).id)
+    from docker.errors import DockerException
+
+    try:
+        return str(engine.connect().client.images.get(name).id)
+    except DockerException as error:
+        raise BadInput(f"Docker has no image {name}. Pull or build it first.") from error
 
 
 def _bubblewrap(cleanup: ExitStack, progress: tools.Progress, equipment: Equipment) -> Sandbox:

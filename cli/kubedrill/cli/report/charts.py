@@ -5,11 +5,12 @@ from itertools import groupby
 from math import ceil, floor, log10
 
 from kubedrill.formats.entity import Entity
-from kubedrill.formats.overview import Overview
+from kubedrill.formats.overview import Edge, Overview
 from kubedrill.formats.results import Standing
 from kubedrill.scoring.matching import Matcher
 
 WIDTH, HEIGHT = 440, 150  # Of a plot, within its axes.
+STEP, ROW = 103, 120  # From one service to the next, and from the top to their row.
 _MOST_LINES = 6
 
 
@@ -37,6 +38,13 @@ class Graph:
     roots: set[str]
     other_roots: list[str]
     alerted: list[str]
+
+    def arc(self, edge: Edge) -> str:
+        """The longer the call, the higher. It ends in an arrowhead."""
+        source, target = self.places[edge.source], self.places[edge.target]
+        start, end = source * STEP + 70, target * STEP + 30
+        lift = ROW - 14 - 140 * abs(target - source) // len(self.places)
+        return f"M{start},{ROW}C{start},{lift} {end},{lift} {end},{ROW}l-4,-6m4,6l3,-6"
 
 
 def scatter(agents: list[Standing], figure: str) -> tuple[float, list[Dot]]:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from kubedrill.formats.results import Difference
+from kubedrill.formats.trial import Usage
 
 UNKNOWN = "unknown"
 
@@ -40,6 +41,13 @@ def sensitivity(difference: Difference) -> str:
     if difference.detectable is None:
         return "no drop, however large, would be seen reliably: add scenarios or repeats"
     return f"the smallest drop that would be seen, four times in five, is {difference.detectable:.2f}"
+
+
+def usage(used: Usage) -> str:
+    return (
+        f"{used.seconds:g} s; turns {amount(used.turns)}; commands {amount(used.commands)}; "
+        f"tokens in {amount(used.input_tokens)}, out {amount(used.output_tokens)}; cost {amount(used.cost)}"
+    )
 
 
 def some(count: int, noun: str) -> str:
