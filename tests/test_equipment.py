@@ -100,6 +100,7 @@ def test_an_agent_runs_in_its_own_image(evaluate, docker, recording):
         image.remove(force=True)
 
 
+@pytest.mark.slow
 def test_mini_swe_agent_completes_a_trial(evaluate, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     example = CHECKOUT / "examples/mini-swe-agent"

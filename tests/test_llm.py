@@ -12,9 +12,12 @@ import pytest
 from kubedrill import api
 from kubedrill.agent.agents import find_agent
 from kubedrill.agent.attempt import Hopeless
+from kubedrill.formats.errors import Stopped
+from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.trial import stored_unscored, trials_in
 from kubedrill.operator.evaluation import evaluate, open_budget, record_run
 from kubedrill.operator.sandboxes import open_sandbox
+from kubedrill.operator.trial import run_trial
 from tests.runs import FINISH, QUOTA, answering, calls, fails, says, scripted, shell
 from tests.support import KUBEDRILL, by_scenario, kubedrill, read_json
 
@@ -22,6 +25,10 @@ pytestmark = pytest.mark.sandbox
 
 KEY = "sk-only-for-this-test"
 SOLVE = (shell(answering(QUOTA)), FINISH)
+
+
+def solving(request):
+    return SOLVE[len(request["messages"]) > 2]
 
 
 @pytest.fixture(scope="module")
@@ -86,11 +93,9 @@ def test_a_trial_follows_the_protocol_and_is_accounted_for(run, tmp_path):
 
 
 def test_rate_limits_server_errors_and_time_outs_are_retried(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("kubedrill.agent.llm.endpoint.REQUEST_SECONDS", 2)
+    monkeypatch.setattr("kubedrill.agent.llm.endpoint.REQUEST_SECONDS", 1)
     released = threading.Event()
-    with scripted(
-        fails(429), fails(500), SOLVE[0], lambda _: released.wait() and None, fails(503), FINISH
-    ) as server:
+    with scripted(fails(429), fails(500), lambda _: released.wait() and None, fails(503), solving) as server:
         run(server.url)
         released.set()
     (trial,) = trials_in(tmp_path)
@@ -194,6 +199,18 @@ def test_the_spending_cap_stops_the_run_and_holds_when_it_resumes(run, tmp_path)
     assert len(trials_in(tmp_path)) == 3
 
 
+def test_an_interrupt_does_not_wait_for_the_model(sandbox, incident, tmp_path):
+    stop, released = threading.Event(), threading.Event()
+    with scripted(lambda _: stop.set() or (released.wait() and None)) as server:
+        agent = find_agent("llm:m", base_url=server.url)
+        with pytest.raises(Stopped):
+            run_trial(
+                IncidentFolder(incident), agent, 1, sandbox=sandbox, seconds=99, run=tmp_path, stop=stop
+            )
+        released.set()
+    assert reasons(tmp_path) == ["it was interrupted"]
+
+
 def test_a_cap_cannot_be_kept_without_usage(run):
     with scripted(shell("ls", usage=None)) as server:
         assert "cost is unknown" in str(run(server.url, cap=5, price=(1, 1)))
@@ -205,7 +222,7 @@ def test_a_run_that_is_killed_halfway_resumes_to_the_same_results(recording, run
         if len(server.requests) == 6:  # In the third trial of six, after its first step.
             killed.kill()
             return None
-        return SOLVE[len(request["messages"]) > 2]
+        return solving(request)
 
     def outcome(folder):
         results = read_json(folder / "results.json")

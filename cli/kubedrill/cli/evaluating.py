@@ -84,7 +84,7 @@ def score(
     for warning in filter(None, [*result.warnings, result.reason]):
         progress(f"warning: {warning}", "yellow")
     if as_json:
-        print(result.model_dump_json(indent=2))
+        print(result.model_dump_json(indent=2, ensure_ascii=True))
         return
     lines = [("score", f"{result.score:.2f}"), *([("reason", result.reason)] if result.reason else [])]
     lines += [("found", name) for name in result.found] + [("missed", name) for name in result.missed]

@@ -1,6 +1,7 @@
 """The `kubedrill` command. Exit codes: 0 done, 1 the work failed, 2 a wrong call or bad input."""
 
 import gc
+import io
 import signal
 import sys
 from importlib.metadata import version
@@ -45,7 +46,9 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)  # Clean up as after Ctrl-C.
-    gc.set_threshold(50_000)  # At the default, a third of reading a large run goes to looking for cycles.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # An agent may say what the locale cannot spell.
+    gc.set_threshold(50_000)  # At the default, much of reading a large run goes to looking for cycles.
     try:
         app()
     except KubedrillError as error:

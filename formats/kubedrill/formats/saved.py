@@ -65,7 +65,7 @@ def certified(folder: IncidentFolder) -> SavedIncident:
         id=record.id,
         scenario=record.scenario,
         seed=record.seed,
-        family=record.family,
+        family=record.family.lower(),
         difficulty="easy",  # The fault alone, which is all that a plan can hold.
         sha256=_digest(record.checksums),
         truth=load_truth(folder.truth),

@@ -150,7 +150,7 @@ def _families(targets: list[Target], aliases: list[list[str]]) -> dict[str, froz
     twins: dict[str, list[str]] = {}
     for target in targets:
         twins.setdefault(target.label.lower(), []).append(target.id)
-    for ids in [*aliases, *twins.values()]:
+    for ids in [*aliases, *(ids for ids in twins.values() if len(ids) > 1)]:
         merged = frozenset[str]().union(*(family[one] for one in ids if one in family))
         family.update(dict.fromkeys(merged, merged))
     return family
