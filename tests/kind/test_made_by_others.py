@@ -13,7 +13,7 @@ from kubedrill.formats.entity import KINDS, Entity
 from tests.conformance import Conformance
 from tests.in_cluster import InCluster, is_going
 from tests.kind.registry import registry_for
-from tests.support import CHECKOUT, SCENARIOS, by_scenario, eventually, kubedrill, rows
+from tests.support import CHECKOUT, SCENARIOS, by_scenario, eventually, kubedrill, read_json, rows
 
 NAME = f"team-{secrets.token_hex(3)}"
 CONTEXT = ("--context", f"kind-{NAME}")
@@ -111,10 +111,6 @@ def test_three_incidents_at_once_from_kubectl_alone(kube, apply, reaches, tmp_pa
     for name in SCENARIOS:
         apply("Incident", name, scenario=name, seed=11)
         apply("Trial", name, incident=name)
-    shops = "platform.internal/tenant,platform.internal/tenant!=shared"
-    eventually(
-        lambda: [item["status"]["phase"] for item in kube.items("Namespace", labels=shops)], ["Active"] * 3
-    )
     namespaces = {name: reaches("Incident", name, "Certified")["namespace"] for name in SCENARIOS}
     assert [reaches("Trial", name, "Scored")["score"] for name in SCENARIOS] == [1, 1, 1]
     assert all(is_going(kube, namespace) for namespace in namespaces.values())
@@ -128,6 +124,9 @@ def test_three_incidents_at_once_from_kubectl_alone(kube, apply, reaches, tmp_pa
         text = "".join(path.read_text() for path in folder.glob("snapshot/**/*") if path.is_file())
         found = {other: sum(mark in text for mark in marks[other]) for other in SCENARIOS}
         assert found == {other: len(marks[name]) if other == name else 0 for other in SCENARIOS}
+
+    windows = [read_json(folder / "incident.json")["window"] for folder in incidents.values()]
+    assert max(window["start"] for window in windows) < min(window["end"] for window in windows)
 
 
 class TestOperator(InCluster):

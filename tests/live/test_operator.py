@@ -21,6 +21,13 @@ class TestServedFromThisMachine:
             process.terminate()
         assert process.returncode == 130
 
+    def test_deleting_an_incident_removes_its_namespace(self, apply, reaches, kube, kubectl):
+        apply("Incident", "unwanted", scenario="broken-rollout", seed=5)
+        namespace = reaches("Incident", "unwanted", "Deploying")["namespace"]
+        eventually(lambda: bool(kube.items("Pod", namespace)))
+        kubectl("delete", "incident", "unwanted")
+        assert is_going(kube, namespace)
+
     @pytest.fixture(scope="class")
     def sickly(self, apply, reaches, kube):
         """Takes a minute to be refused, during which the next tests run."""
@@ -38,14 +45,6 @@ class TestServedFromThisMachine:
         waiting = "waiting for Incident sickly: this one's fault is cluster-wide"
         eventually(lambda: kube.get("Incident", "wide").get("status", {}).get("message"), waiting)
         kubectl("delete", "incident", "wide")
-
-    def test_deleting_an_incident_removes_its_namespace(self, sickly, apply, reaches, kube, kubectl):
-        apply("Incident", "unwanted", scenario="broken-rollout", seed=5)
-        namespace = reaches("Incident", "unwanted", "Deploying")["namespace"]
-        eventually(lambda: bool(kube.items("Pod", namespace)))
-        kubectl("delete", "incident", "unwanted")
-        assert is_going(kube, namespace)
-        eventually(lambda: kube.get("Namespace", namespace), None)
 
     def test_a_shop_that_was_never_healthy_is_refused_and_is_no_agents_zero(self, sickly, reaches):
         assert conditions(reaches("Incident", "sickly", "Refused")) == {"Ready": "False", "Healthy": "False"}

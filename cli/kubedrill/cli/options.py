@@ -67,4 +67,4 @@ Agent = Annotated[str, typer.Option(metavar="A", help="triage, or cmd:COMMAND.")
 Repeats = Annotated[int, typer.Option(min=1, metavar="N", help="Trials for each incident.")]
 TimeLimit = Annotated[int, typer.Option(min=1, metavar="SECONDS", help="How long one trial may take.")]
 
-DEFAULT_JOBS = 2
+DEFAULT_JOBS = 3

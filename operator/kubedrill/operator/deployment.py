@@ -15,6 +15,8 @@ from kubedrill.operator import changes, pacing
 from kubedrill.operator.capture.recorder import CLUSTER_WIDE
 from kubedrill.operator.monitoring import Monitor
 
+_PODS_AT_ONCE = 6
+
 
 @contextmanager
 def deployed(
@@ -22,20 +24,20 @@ def deployed(
 ) -> Iterator[Monitor]:
     namespace, *contents = baseline
     name = namespace.entity.name
-    monitor = Monitor(kube, name)
+    monitor, waves = Monitor(kube, name), pacing.waves(site.one_machine)
     until_clear(lambda: _still_there(kube, name), 120, stop)
     with ExitStack() as cleanup:
         changes.make(kube, namespace, site.registry, stop)
         cleanup.callback(remove, kube, name, cluster_wide=cluster_wide)
         if kube.in_cluster:
             _gain_access(kube, name, stop)
-        with pacing.turn_to_start(kube, site, stop) as at_once:
+        with waves.starting(name, stop):
             for change in contents:
                 if change.entity.kind == "Deployment":
-                    manifests.await_ready(kube, name, stop, but=at_once - 1)
+                    manifests.await_ready(kube, name, stop, but=_PODS_AT_ONCE - 1)
                 changes.make(kube, change, site.registry, stop)
             manifests.await_ready(kube, name, stop)
-            cleanup.enter_context(pacing.under_observation(name))
+        cleanup.enter_context(waves.observed(name, stop))
         cleanup.enter_context(monitor.users())
         until_clear(monitor.unscraped, 60, stop)
         yield monitor

@@ -1,56 +1,57 @@
-"""Keeps incidents that share a machine from disturbing each other.
+"""Keeps incidents that share a machine from disturbing each other, by playing them in waves.
 
-Starting and stopping pods is most of an incident's CPU time. Done all at once on two cores, it slows the
-other shops' requests enough to page.
+Starting and stopping pods is most of an incident's CPU time, and on two cores it slows another shop's
+requests enough to page. So a wave's shops start one after another, are observed together, and stop together.
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from kubedrill.cluster.kube import ApiError, Kube
-from kubedrill.cluster.ownership import INCIDENTS
-from kubedrill.cluster.site import Site
 from kubedrill.cluster.waiting import ticks
-
-_turn = threading.Lock()
-_observed: set[str] = set()
-_ALL_AT_ONCE = 6
+from kubedrill.formats.errors import Stopped
 
 
-@contextmanager
-def turn_to_start(kube: Kube, site: Site, stop: threading.Event) -> Iterator[int]:
-    """One shop starts at a time, once the last one's pods have stopped. Yields how many may start at once."""
-    if not site.one_machine:
-        yield _ALL_AT_ONCE
-        return
-    for _ in ticks(float("inf"), 0.1, stop):
-        if _turn.acquire(blocking=False):
-            break
-    try:
-        for _ in ticks(15 if _observed else 0, 0.5, stop):
-            if not _stopping(kube):
-                break
-        yield 2 if _observed else _ALL_AT_ONCE
-    finally:
-        _turn.release()
+class Waves:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._starting: list[str] = []
+        self._observed: set[str] = set()
+
+    @contextmanager
+    def starting(self, name: str, stop: threading.Event) -> Iterator[None]:
+        """Waits for the last wave to end, and then for its turn in the next."""
+        try:
+            self._once(lambda: not self._observed, stop, lambda: self._starting.append(name))
+            self._once(lambda: self._starting[0] == name, stop)
+            yield
+        finally:
+            with self._lock, suppress(ValueError):
+                self._starting.remove(name)
+
+    @contextmanager
+    def observed(self, name: str, stop: threading.Event) -> Iterator[None]:
+        """Waits for its wave to have started; and on the way out, unless it is stopped, to have ended."""
+        self._once(lambda: not self._starting, stop, lambda: self._observed.add(name))
+        try:
+            yield
+        finally:
+            self._observed.remove(name)
+            with suppress(Stopped):
+                self._once(lambda: not self._observed, stop)
+
+    def _once(
+        self, holds: Callable[[], bool], stop: threading.Event, then: Callable[[], None] = lambda: None
+    ) -> None:
+        for _ in ticks(float("inf"), 0.1, stop):
+            with self._lock:
+                if holds():
+                    return then()
 
 
-@contextmanager
-def under_observation(namespace: str) -> Iterator[None]:
-    _observed.add(namespace)
-    try:
-        yield
-    finally:
-        _observed.discard(namespace)
+_on_this_machine = Waves()
 
 
-def _stopping(kube: Kube) -> bool:
-    for namespace in kube.items("Namespace", labels=INCIDENTS):
-        # Our access to a namespace that is being deleted ends after its pods have.
-        with suppress(ApiError):
-            if namespace["status"]["phase"] == "Terminating" and kube.items(
-                "Pod", namespace["metadata"]["name"]
-            ):
-                return True
-    return False
+def waves(one_machine: bool) -> Waves:
+    """Where the nodes have cores of their own, each incident is a wave to itself."""
+    return _on_this_machine if one_machine else Waves()

@@ -1,0 +1,43 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from kubedrill.formats.errors import Stopped
+from kubedrill.operator.pacing import Waves
+
+
+def test_no_shop_starts_while_another_is_observed():
+    waves, stop, log = Waves(), threading.Event(), []
+
+    def play(number):
+        with waves.starting(str(number), stop):
+            log.append("start")
+            stop.wait(0.02)
+            log.append("started")
+        with waves.observed(str(number), stop):
+            log.append("observe")
+            stop.wait(0.05 * (number % 3))
+            log.append("observed")
+        log.append("stop")
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(play, range(5)))
+    assert len(log) == 25
+    for index, step in enumerate(log):
+        starting, observing = (
+            log[:index].count(s) - log[:index].count(f"{s.rstrip('e')}ed") for s in ("start", "observe")
+        )
+        if step in ("start", "observe"):
+            assert starting == 0
+        if step in ("start", "started"):
+            assert observing == 0
+
+
+def test_one_that_is_stopped_while_it_waits_holds_nobody_up():
+    waves, going, stopped = Waves(), threading.Event(), threading.Event()
+    stopped.set()
+    with waves.observed("first", going), pytest.raises(Stopped), waves.starting("second", stopped):
+        pass
+    with waves.starting("third", going):
+        pass
