@@ -19,11 +19,13 @@ from tests.support import CHECKOUT, KUBEDRILL, by_scenario
 def measure(what: str, *arguments: object, trials: int = 1) -> None:
     """Of the whole command, with its start-up and its report."""
     began, quiet = time.monotonic(), subprocess.DEVNULL
-    process = subprocess.Popen([KUBEDRILL, *map(str, arguments)], stdout=quiet, stderr=quiet)
+    process = subprocess.Popen([KUBEDRILL, *map(str, arguments)], stdout=quiet, stderr=subprocess.PIPE)
+    assert process.stderr
+    told = [time.monotonic() - began for line in process.stderr if b"rescored" in line]
     _, status, used = os.wait4(process.pid, 0)
     assert status == 0, arguments
     wall, cpu = (time.monotonic() - began) / trials, (used.ru_utime + used.ru_stime) / trials
-    load = os.getloadavg()[0]
+    load, what = os.getloadavg()[0], what + "".join(f" (scores saved after {at:.2f} s)" for at in told)
     print(
         f"{what}: {wall:.2f} s, {cpu:.2f} s of CPU, {used.ru_maxrss / 1000:.0f} MB at most; load {load:.1f}"
     )
