@@ -8,7 +8,7 @@ from opentelemetry.trace import Span, SpanKind, StatusCode
 from shop.telemetry import describe, log, meter, tracer
 
 # No connection is reused for longer, so that traffic follows changes of endpoints and policy.
-CONNECTION_SECONDS = 3
+CONNECTION_SECONDS = 5
 
 _calls = meter.create_counter("dependency.calls")
 

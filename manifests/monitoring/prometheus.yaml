@@ -30,8 +30,8 @@ scrape_configs:
 
   # Each scrape costs a kubelet some 70 ms, hence the longer interval.
   - job_name: kubelet
-    scrape_interval: 5s
-    scrape_timeout: 5s
+    scrape_interval: 10s
+    scrape_timeout: 10s
     scheme: https
     metrics_path: /metrics/resource
     authorization: {credentials_file: /var/run/secrets/kubernetes.io/serviceaccount/token}

@@ -26,7 +26,7 @@ metadata: {name: telemetry}
 data:
   OTEL_EXPORTER_OTLP_ENDPOINT: http://otel-collector.shop-monitoring.svc.cluster.local.:4318
   OTEL_EXPORTER_OTLP_TIMEOUT: "2"
-  OTEL_BSP_SCHEDULE_DELAY: "1000"
+  OTEL_BSP_SCHEDULE_DELAY: "2000"
   LOG_LEVEL: INFO
 ---
 apiVersion: v1

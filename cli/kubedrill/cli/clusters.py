@@ -112,7 +112,7 @@ def install(
         typer.Option(case_sensitive=False, help="Something of ours that the cluster lacks. Repeatable."),
     ] = None,
     operator: Annotated[bool, typer.Option("--operator", help="Run the operator as a Deployment.")] = False,
-    jobs: options.Jobs = options.DEFAULT_JOBS,
+    jobs: options.Jobs = None,
     storage: Annotated[
         int, typer.Option(min=1, metavar="GIB", help="The size of the operator's volume.")
     ] = 20,
@@ -135,6 +135,7 @@ def install(
     monitoring.await_ready(kube)
     if operator:
         progress("Starting the operator")
+        jobs = jobs or options.default_jobs(cluster.provider)
         allowed = allow_cluster_wide or cluster.is_ours
         installation.install_operator(kube, known, jobs=jobs, gibibytes=storage, allow_cluster_wide=allowed)
     status(context)

@@ -37,7 +37,15 @@ Seed = Annotated[
         min=0, max=2**53, metavar="N", help="Decides the plan. Default: a fresh one.", show_default=False
     ),
 ]
-Jobs = Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Incidents to play at once.")]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        min=1,
+        max=64,
+        metavar="N",
+        help="Incidents to play at once. Default: 3 on the embedded cluster, else 2.",
+    ),
+]
 Cluster = Annotated[
     ClusterChoice,
     typer.Option(
@@ -67,4 +75,7 @@ Agent = Annotated[str, typer.Option(metavar="A", help="triage, or cmd:COMMAND.")
 Repeats = Annotated[int, typer.Option(min=1, metavar="N", help="Trials for each incident.")]
 TimeLimit = Annotated[int, typer.Option(min=1, metavar="SECONDS", help="How long one trial may take.")]
 
-DEFAULT_JOBS = 3
+
+def default_jobs(provider: str) -> int:
+    """What two cores can observe at once with room to spare. kind's nodes take more of them."""
+    return 3 if provider == "embedded" else 2

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kubedrill.cli import options
-from kubedrill.cli.target import Target, connected, existing
+from kubedrill.cli.target import Target, connected
 from kubedrill.cli.terminal import counting, out, plain, progress
 from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput, KubedrillError
@@ -29,7 +29,7 @@ def run(
     agent: options.Agent = "triage",
     repeats: options.Repeats = 3,
     time_limit: options.TimeLimit = 600,
-    jobs: options.Jobs = options.DEFAULT_JOBS,
+    jobs: options.Jobs = None,
     cluster: options.Cluster = options.ClusterChoice.auto,
     node_image: options.NodeImage = None,
     nodes: options.Nodes = None,
@@ -71,7 +71,7 @@ def generate(
         ),
     ] = None,
     seed: options.Seed = None,
-    jobs: options.Jobs = options.DEFAULT_JOBS,
+    jobs: options.Jobs = None,
     cluster: options.Cluster = options.ClusterChoice.auto,
     node_image: options.NodeImage = None,
     nodes: options.Nodes = None,
@@ -110,15 +110,18 @@ def scenarios(
 
 def operator(
     folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where incidents and trials go.")],
-    jobs: options.Jobs = options.DEFAULT_JOBS,
+    jobs: options.Jobs = None,
     sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
 ) -> None:
     """Serve the Incidents and Trials that you apply to the cluster from `cluster up`, until Ctrl-C."""
+    from kubedrill.cluster import providers
     from kubedrill.operator.installation import has_operator
     from kubedrill.operator.runtime import Settings, operating
     from kubedrill.operator.sandboxes import open_sandbox
 
-    if has_operator(kube := existing(None)):
+    cluster = providers.kept()
+    jobs = jobs or options.default_jobs(cluster.provider)
+    if has_operator(kube := cluster.connect()):
         raise BadInput("the cluster has an operator of its own, which serves these resources")
     paths.require_writable(folder)
     with (
@@ -152,7 +155,7 @@ def _provider(target: Target, draws: list["Draw"], allow_cluster_wide: bool, fol
 
 
 def _play(
-    provider: "Provider", draws: list["Draw"], folder: Path, jobs: int, trials: "Trials | None"
+    provider: "Provider", draws: list["Draw"], folder: Path, jobs: int | None, trials: "Trials | None"
 ) -> list["Update"]:
     from kubedrill.operator.admission import WAITING_FOR
     from kubedrill.operator.batch import play_batch
@@ -168,7 +171,14 @@ def _play(
                     _STYLES.get(update.phase, ""),
                 )
 
-        return play_batch(kube, draws, out=folder, jobs=jobs, trials=trials, report=report)
+        return play_batch(
+            kube,
+            draws,
+            out=folder,
+            jobs=jobs or options.default_jobs(provider.name),
+            trials=trials,
+            report=report,
+        )
 
 
 def _raise_failures(endings: list["Update"], folder: Path) -> None:

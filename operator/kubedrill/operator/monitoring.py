@@ -16,8 +16,8 @@ from kubedrill.operator.application import description
 
 NAMESPACE = "shop-monitoring"
 _CLOCK_TOLERANCE = 1
-# Services send their spans once a second, and Prometheus scrapes as often.
-REPORTING_LAG = 1.5
+# Services send their spans every two seconds, and Prometheus scrapes every second.
+REPORTING_LAG = 2.5
 
 
 def install(kube: Kube, registry: str, *, pinned: bool) -> None:

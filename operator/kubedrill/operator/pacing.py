@@ -46,7 +46,8 @@ class Waves:
         for _ in ticks(float("inf"), 0.1, stop):
             with self._lock:
                 if holds():
-                    return then()
+                    then()
+                    return
 
 
 _on_this_machine = Waves()

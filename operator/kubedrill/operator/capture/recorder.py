@@ -78,7 +78,7 @@ class Recorder:
     def logs(self) -> dict[Container, set[bytes]]:
         """Each container's lines, each led by its time. Raises if any record has a gap."""
         for container in list(self._lines):
-            self._read_log(container)  # A follower may be a moment behind.
+            self._read_log(container)  # Even a follower may be a moment behind.
         self._streams.check()
         return {container: lines.copy() for container, lines in self._lines.copy().items()}
 
@@ -99,18 +99,23 @@ class Recorder:
             self.sample_alerts()
 
     def _follow_containers(self, pod: Json) -> None:
-        """Only the last two instances of a container keep their logs, and a deleted pod keeps none."""
+        """Only the last two instances of a container keep their logs, and a deleted pod keeps none.
+
+        A follower gets the log from its start, and costs the kubelet time each second. So a container is
+        followed from when it has once ended or its pod is going. The other logs are read at capture.
+        """
         metadata, status = pod["metadata"], pod["status"]
         for state in (*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])):
             container = Container(
                 metadata["name"], state["name"], metadata.get("labels", {}).get("app", state["name"])
             )
-            current = state.get("containerID") if "waiting" not in state["state"] else None
+            self._lines.setdefault(container, set())
+            at_risk = "deletionTimestamp" in metadata or "terminated" in state["state"] or state["lastState"]
+            current = state.get("containerID") if at_risk and "waiting" not in state["state"] else None
             previous = state["lastState"].get("terminated", {}).get("containerID")
             for instance, option in ((current, "follow"), (previous, "previous")):
                 if instance and instance not in self._followed:
                     self._followed.add(instance)
-                    self._lines.setdefault(container, set())
                     self._streams.spawn(partial(self._read_log, container, **{option: "true"}))
 
     def _read_log(self, container: Container, **options: str) -> None:
