@@ -33,6 +33,6 @@ triggers:
 # Once the quota is raised, the ReplicaSet's back-off could hold the pod back for half a minute.
 settle:
   - {action: retry-pods, deployment: "{{ service.name }}"}
-deadlines: {recovery: 10}
+deadlines: {recovery: 15}
 
 repair: Raise {{ cap.resource }} in ResourceQuota {{ app.quota }} enough to leave room for a rollout.

@@ -49,7 +49,8 @@ def conditions(status):
 
 class InCluster:
     @pytest.fixture(scope="class")
-    def survivor(self, kube, kubectl, apply, reaches):
+    @classmethod
+    def survivor(cls, kube, kubectl, apply, reaches):
         """An incident whose operator was killed outright while its fault was in place."""
         apply("Trial", "first-try", incident="first")
         reaches("Trial", "first-try", "Pending")
@@ -59,7 +60,7 @@ class InCluster:
         broken = kube.get("Namespace", namespace)["metadata"]["uid"]
         assert ".partial-" in in_operator(kube, "import os; print(os.listdir('/results'))")
 
-        self.kill(kube, operator_pod(kube))
+        cls.kill(kube, operator_pod(kube))
         kubectl("delete", "pod", "-n", "kubedrill-operator", "--all", "--force")
         eventually(lambda: (kube.get("Namespace", namespace) or {}).get("metadata", {}).get("uid") != broken)
         return reaches("Incident", "first", "Certified")

@@ -34,6 +34,23 @@ def test_no_shop_starts_while_another_is_observed():
             assert observing == 0
 
 
+def test_a_wave_goes_on_together_or_without_one_that_has_left():
+    waves, stop, log, gathered = Waves(), threading.Event(), [], threading.Barrier(3)
+
+    def play(name):
+        with waves.observed(name, stop):
+            gathered.wait()
+            stop.wait({"quick": 0, "slow": 0.15, "refused": 0.3}[name])
+            log.append(name)
+            if name != "refused":
+                waves.together(name, stop)
+                log.append("capture")
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(play, ["quick", "slow", "refused"]))
+    assert log[3:] == ["capture", "capture"]
+
+
 def test_one_that_is_stopped_while_it_waits_holds_nobody_up():
     waves, going, stopped = Waves(), threading.Event(), threading.Event()
     stopped.set()

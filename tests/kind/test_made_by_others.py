@@ -134,7 +134,8 @@ class TestOperator(InCluster):
     def fetch(self):
         return lambda folder: kubedrill("fetch", *CONTEXT, "--out", folder)
 
-    def kill(self, kube, pod):
+    @classmethod
+    def kill(cls, kube, pod):
         (node,) = [c for c in Nodes.of(kube).containers() if c.name == pod["spec"]["nodeName"]]
         task = pod["status"]["containerStatuses"][0]["containerID"].removeprefix("containerd://")
         assert node.exec_run(["ctr", "-n", "k8s.io", "tasks", "kill", "-s", "KILL", task]).exit_code == 0

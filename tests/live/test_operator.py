@@ -15,7 +15,8 @@ from tests.support import CHECKOUT, KUBEDRILL, eventually, kubedrill, read_json
 
 class TestServedFromThisMachine:
     @pytest.fixture(scope="class", autouse=True)
-    def operator(self, cluster, tmp_path_factory):
+    @classmethod
+    def operator(cls, cluster, tmp_path_factory):
         with subprocess.Popen([KUBEDRILL, "operator", "--out", tmp_path_factory.mktemp("served")]) as process:
             yield
             process.terminate()
@@ -29,7 +30,8 @@ class TestServedFromThisMachine:
         assert is_going(kube, namespace)
 
     @pytest.fixture(scope="class")
-    def sickly(self, apply, reaches, kube):
+    @classmethod
+    def sickly(cls, apply, reaches, kube):
         """Takes a minute to be refused, during which the next tests run."""
         apply("Incident", "sickly", scenario="quota-exhaustion", seed=4)
         apply("Trial", "sickly-try", incident="sickly")
@@ -95,16 +97,18 @@ def test_chaos_run_plays_an_exported_experiment(cluster, kube, tmp_path):
 
 class TestServedFromTheCluster(InCluster):
     @pytest.fixture(scope="class", autouse=True)
-    def operator(self, cluster):
+    @classmethod
+    def operator(cls, cluster):
         assert "operator        installed" in kubedrill("cluster", "install", "--operator").stdout
-        type(self).keeper = int(State(cluster.kubeconfig.parent).lock.read_text())
+        cls.keeper = int(State(cluster.kubeconfig.parent).lock.read_text())
 
     @pytest.fixture
     def fetch(self):
         return lambda folder: kubedrill("fetch", "--out", folder)
 
-    def kill(self, kube, pod):
-        children = psutil.Process(self.keeper).children(recursive=True)
+    @classmethod
+    def kill(cls, kube, pod):
+        children = psutil.Process(cls.keeper).children(recursive=True)
         (process,) = [
             c for c in children if "kubedrill.operator.service" in (c.as_dict(["cmdline"])["cmdline"] or [])
         ]

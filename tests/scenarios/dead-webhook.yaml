@@ -24,5 +24,5 @@ triggers:
       spec: {template: {spec: {containers: [{name: "{{ service.container }}", image: "{{ service.next_image }}"}]}}}
 settle:
   - {action: retry-pods, deployment: "{{ service.name }}"}
-deadlines: {recovery: 10}
+deadlines: {recovery: 15}
 repair: Delete the webhook.

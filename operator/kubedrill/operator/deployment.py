@@ -6,28 +6,34 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from kubedrill.cluster import manifests, ownership
 from kubedrill.cluster.kube import ApiError, Kube, path_of
-from kubedrill.cluster.site import Site
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.incident import Change
-from kubedrill.operator import changes, pacing
+from kubedrill.operator import changes
 from kubedrill.operator.capture.recorder import CLUSTER_WIDE
 from kubedrill.operator.monitoring import Monitor
+from kubedrill.operator.pacing import Waves
 
 _PODS_AT_ONCE = 6
 
 
 @contextmanager
 def deployed(
-    kube: Kube, site: Site, baseline: list[Change], stop: threading.Event, *, cluster_wide: bool
+    kube: Kube,
+    registry: str,
+    baseline: list[Change],
+    waves: Waves,
+    stop: threading.Event,
+    *,
+    cluster_wide: bool,
 ) -> Iterator[Monitor]:
     namespace, *contents = baseline
     name = namespace.entity.name
-    monitor, waves = Monitor(kube, name), pacing.waves(site.one_machine)
+    monitor = Monitor(kube, name)
     until_clear(lambda: _still_there(kube, name), 120, stop)
     with ExitStack() as cleanup:
-        changes.make(kube, namespace, site.registry, stop)
+        changes.make(kube, namespace, registry, stop)
         cleanup.callback(remove, kube, name, cluster_wide=cluster_wide)
         if kube.in_cluster:
             _gain_access(kube, name, stop)
@@ -35,7 +41,7 @@ def deployed(
             for change in contents:
                 if change.entity.kind == "Deployment":
                     manifests.await_ready(kube, name, stop, but=_PODS_AT_ONCE - 1)
-                changes.make(kube, change, site.registry, stop)
+                changes.make(kube, change, registry, stop)
             manifests.await_ready(kube, name, stop)
         cleanup.enter_context(waves.observed(name, stop))
         cleanup.enter_context(monitor.users())

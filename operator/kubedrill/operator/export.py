@@ -18,6 +18,7 @@ from kubedrill.operator import activities, monitoring
 from kubedrill.operator.certificate.experimental import RECOVERED_SECONDS
 from kubedrill.operator.deployment import deployed
 from kubedrill.operator.experiment import STEADY_WITHIN, activity, compile_experiment
+from kubedrill.operator.pacing import Waves
 
 _EXTENSION = "kubedrill"
 _staged = ExitStack()
@@ -86,6 +87,6 @@ def _stage(wanted: Json, configuration: Json) -> None:
     logging.getLogger("chaostoolkit").info("Starting the shop in %s", configuration["namespace"])
     monitoring.await_ready(kube)
     baseline = [Change(**change) for change in wanted["baseline"]]
-    _staged.enter_context(deployed(kube, known, baseline, stop, cluster_wide=cluster_wide))
+    _staged.enter_context(deployed(kube, known.registry, baseline, Waves(), stop, cluster_wide=cluster_wide))
     configuration |= {"kube": kube, "registry": known.registry, "stop": stop}
     activities.health(RECOVERED_SECONDS, STEADY_WITHIN, configuration)

@@ -16,6 +16,7 @@ from kubedrill.formats import paths
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.incident import IncidentFolder, Part, Record, Refusal, Window
 from kubedrill.formats.snapshot import NANO
+from kubedrill.operator import pacing
 from kubedrill.operator.capture.recorder import Recorder
 from kubedrill.operator.capture.writer import write_snapshot
 from kubedrill.operator.certificate.evidence import evident
@@ -50,6 +51,7 @@ def play(
     draw: Draw, kube: Kube, site: Site, out: Path, onlooker: Onlooker, stop: threading.Event
 ) -> IncidentFolder:
     plan, certificate, neighbours = located(draw.plan, site.registry), [], _shops(kube)
+    waves = pacing.waves(site.one_machine)
 
     def require(part: Part) -> Part:
         certificate.append(part)
@@ -63,7 +65,9 @@ def play(
         experiment = Experiment(draw.plan, kube, site.registry, stop)
         try:
             onlooker.phase("Deploying", "starting the shop")
-            with deployed(kube, site, draw.baseline, stop, cluster_wide=plan.cluster_wide) as monitor:
+            with deployed(
+                kube, site.registry, draw.baseline, waves, stop, cluster_wide=plan.cluster_wide
+            ) as monitor:
                 with Recorder(kube, monitor, cluster_wide=plan.cluster_wide) as recorder:
                     onlooker.phase("Steady", "watching healthy traffic")
                     start = int(seconds(require(healthy(experiment)).observations["from"]) * NANO)
@@ -76,7 +80,9 @@ def play(
 
                     onlooker.phase("Capturing", "writing the snapshot")
                     stop.wait(REPORTING_LAG)
+                    waves.together(plan.namespace, stop)
                     write_snapshot(folder.snapshot, recorder, start, end)
+                waves.together(plan.namespace, stop)
 
                 onlooker.phase("Proving", "undoing the fault alone")
                 require(caused(experiment, monitor, plan, stop))

@@ -2,6 +2,7 @@
 
 Starting and stopping pods is most of an incident's CPU time, and on two cores it slows another shop's
 requests enough to page. So a wave's shops start one after another, are observed together, and stop together.
+Writing a snapshot is a smaller burst, which they also go through together.
 """
 
 import threading
@@ -16,7 +17,7 @@ class Waves:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._starting: list[str] = []
-        self._observed: set[str] = set()
+        self._observed: dict[str, int] = {}  # How often each has come to `together`.
 
     @contextmanager
     def starting(self, name: str, stop: threading.Event) -> Iterator[None]:
@@ -32,13 +33,20 @@ class Waves:
     @contextmanager
     def observed(self, name: str, stop: threading.Event) -> Iterator[None]:
         """Waits for its wave to have started; and on the way out, unless it is stopped, to have ended."""
-        self._once(lambda: not self._starting, stop, lambda: self._observed.add(name))
+        self._once(lambda: not self._starting, stop, lambda: self._observed.update({name: 0}))
         try:
             yield
         finally:
-            self._observed.remove(name)
+            with self._lock:
+                del self._observed[name]
             with suppress(Stopped):
                 self._once(lambda: not self._observed, stop)
+
+    def together(self, name: str, stop: threading.Event) -> None:
+        """Waits until all that are still in its wave have come as far."""
+        with self._lock:
+            self._observed[name] += 1
+        self._once(lambda: min(self._observed.values()) == self._observed[name], stop)
 
     def _once(
         self, holds: Callable[[], bool], stop: threading.Event, then: Callable[[], None] = lambda: None
