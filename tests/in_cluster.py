@@ -132,7 +132,10 @@ class InCluster:
             "--clusterrole=kubedrill:shop",
             f"--user={OPERATOR}",
         ]
-        labels = {"platform.internal/tenant": "free", "pod-security.kubernetes.io/enforce": "privileged"}
+        labels = {
+            "platform.internal/tenant-7f3a9c": "free",
+            "pod-security.kubernetes.io/enforce": "privileged",
+        }
         unguarded = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "free", "labels": labels}}
         for denied in (
             refusal("delete", "namespace", "theirs"),

@@ -14,7 +14,7 @@ fault:
         clientConfig: {service: {namespace: policy, name: image-policy}}
         rules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]
         namespaceSelector:
-          matchExpressions: [{key: platform.internal/tenant, operator: NotIn, values: [shared]}]
+          matchExpressions: [{key: platform.internal/tenant-7f3a9c, operator: NotIn, values: [shared]}]
   evidence:
     - {source: objects, about: ValidatingWebhookConfiguration/image-policy}
     - {source: events, contains: [images.policy.internal]}

@@ -190,7 +190,7 @@ def _raise_failures(endings: list["Update"], folder: Path) -> None:
     ]
     if all(ending.phase == "Skipped" for ending in endings):
         raise KubedrillError(
-            "this cluster can play none of the scenarios; `kubedrill cluster install --help` may help"
+            "every scenario was skipped. `kubedrill cluster install --add` can meet some needs."
         )
     if lines:
         raise KubedrillError(f"not all of the work succeeded:{''.join(lines)}")

@@ -7,8 +7,9 @@ from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS
 from kubedrill.formats.errors import BadInput
 
-# Agents see this label, so it does not say whose it is. Its value is an incident's namespace, or SHARED.
-OWNER = "platform.internal/tenant"
+# Agents see this label, so it does not say whose it is; the suffix keeps it from being anybody else's.
+# Its value is an incident's namespace, or SHARED.
+OWNER = "platform.internal/tenant-7f3a9c"
 SHARED = "shared"
 INCIDENTS = f"{OWNER},{OWNER}!={SHARED}"
 

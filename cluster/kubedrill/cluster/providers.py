@@ -1,5 +1,7 @@
 """The providers that make clusters on this machine."""
 
+from kubedrill.cluster import tools
+from kubedrill.cluster.embedded import requirements
 from kubedrill.cluster.embedded.provider import Embedded
 from kubedrill.cluster.kind.provider import Kind
 from kubedrill.cluster.provider import Cluster, Provider
@@ -22,6 +24,8 @@ def kept() -> Cluster:
 
 
 def automatic() -> Provider:
-    """The kept cluster's; else kind where Docker answers; else the embedded cluster."""
+    """The kept cluster's; else kind where Docker answers or nothing else could run; else the embedded one."""
     kind, embedded = local()
-    return holding() or (kind if kind.checks()[0].passed else embedded)
+    return holding() or (
+        kind if kind.checks()[0].passed or tools.system() != requirements.SYSTEM else embedded
+    )

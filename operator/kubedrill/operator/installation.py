@@ -18,6 +18,7 @@ from kubedrill.operator import monitoring, results
 from kubedrill.operator.capture.recorder import CLUSTER_WIDE, RECORDED
 from kubedrill.operator.certificate.leaks import WORDS
 from kubedrill.operator.handlers.incidents import FINALIZER, release
+from kubedrill.operator.status import GROUP
 
 _SHARED_KINDS = (
     "CustomResourceDefinition",
@@ -42,10 +43,9 @@ def prepare(kube: Kube, cluster: Cluster, progress: Progress, add: Iterable[str]
         addon_installation.add(kube, cluster.registry, names, progress)
     progress("Probing what the cluster can do")
     unmet = capabilities.unmet(kube, cluster.registry)
-    if cluster.is_ours and (
-        names := [name for need, name in addon_installation.REMEDIES.items() if need in unmet]
-    ):
-        addon_installation.add(kube, cluster.registry, names, progress)
+    remedies = [name for need, name in addon_installation.REMEDIES.items() if need in unmet]
+    if cluster.is_ours and remedies:
+        addon_installation.add(kube, cluster.registry, remedies, progress)
         unmet = capabilities.unmet(kube, cluster.registry)
 
     def unserved() -> str | None:
@@ -112,7 +112,7 @@ def uninstall(kube: Kube, progress: Progress) -> None:
 
     remove(CLUSTER_WIDE)
     remove(["Namespace"], f"kubernetes.io/metadata.name={results.NAMESPACE}")
-    if kube.get("CustomResourceDefinition", f"incidents.{FINALIZER.partition('/')[0]}"):
+    if kube.get("CustomResourceDefinition", f"incidents.{GROUP}"):
         for incident in kube.items("Incident"):
             if FINALIZER in incident["metadata"].get("finalizers", []):
                 release(kube, incident)

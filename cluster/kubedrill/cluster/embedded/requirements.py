@@ -9,6 +9,7 @@ from kubedrill.cluster.provider import Check
 from kubedrill.cluster.tools import system
 from kubedrill.formats.paths import cache
 
+SYSTEM = "Linux x86_64"
 _PACKAGES = {
     "containerd": ["containerd", "containerd-shim-runc-v2"],
     "nftables": ["nft"],
@@ -23,12 +24,17 @@ def search_path() -> str:
 
 
 def checks() -> list[Check]:
-    if system() != "Linux x86_64":
-        return [Check("system", False, f"this is {system()}", "use Linux x86_64, or --cluster kind")]
+    if system() != SYSTEM:
+        return [Check("system", False, f"this is {system()}", f"use {SYSTEM}, or --cluster kind")]
     root = os.geteuid() == 0
     found = [
-        Check("system", True, "Linux x86_64"),
-        Check("root", root, f"running as {'root' if root else 'another user than root'}", "run it with sudo"),
+        Check("system", True, SYSTEM),
+        Check(
+            "root",
+            root,
+            f"running as {'root' if root else 'another user than root'}",
+            "run it with sudo, or start Docker",
+        ),
         *(_package(name, programs) for name, programs in _PACKAGES.items()),
     ]
     return [*found, _namespaces(), _cgroups(), _disk()] if all(check.passed for check in found) else found

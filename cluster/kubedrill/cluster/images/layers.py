@@ -84,7 +84,7 @@ def _own_files(recipe: OwnLayer) -> dict[str, Path]:
     package = find_spec("kubedrill")
     assert package
     roots = [Path(root) for root in package.submodule_search_locations or []]
-    parts = {part.name: part for root in roots for part in root.glob("[a-z]*")}
+    parts = {part.name: part for root in reversed(roots) for part in root.glob("[a-z]*")}
     parts |= {f"_data/{name}": paths.shipped(name) for name in recipe.data}
     return {
         f"kubedrill/{name}/{path.relative_to(folder)}": path
