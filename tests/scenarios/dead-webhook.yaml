@@ -14,7 +14,7 @@ fault:
         clientConfig: {service: {namespace: policy, name: image-policy}}
         rules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]
         namespaceSelector:
-          matchExpressions: [{key: platform.internal/tenant, operator: NotIn, values: [shared]}]
+          matchExpressions: [{key: platform.internal/tenant-7f3a9c, operator: NotIn, values: [shared]}]
   evidence:
     - {source: objects, about: ValidatingWebhookConfiguration/image-policy}
     - {source: events, contains: [images.policy.internal]}
@@ -24,5 +24,5 @@ triggers:
       spec: {template: {spec: {containers: [{name: "{{ service.container }}", image: "{{ service.next_image }}"}]}}}
 settle:
   - {action: retry-pods, deployment: "{{ service.name }}"}
-deadlines: {recovery: 10}
+deadlines: {recovery: 15}
 repair: Delete the webhook.

@@ -11,7 +11,7 @@ import typer
 
 from kubedrill.cli import options
 from kubedrill.cli.agent_options import MaxCost, with_agent
-from kubedrill.cli.target import Target, connected, existing
+from kubedrill.cli.target import Target, connected
 from kubedrill.cli.terminal import counting, out, plain, progress
 from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput, KubedrillError
@@ -30,7 +30,7 @@ def run(
     scenarios: options.Scenarios = None,
     seed: options.Seed = None,
     repeats: options.Repeats = 3,
-    jobs: options.Jobs = options.DEFAULT_JOBS,
+    jobs: options.Jobs = None,
     cluster: options.Cluster = options.ClusterChoice.auto,
     node_image: options.NodeImage = None,
     nodes: options.Nodes = None,
@@ -78,7 +78,7 @@ def generate(
         ),
     ] = None,
     seed: options.Seed = None,
-    jobs: options.Jobs = options.DEFAULT_JOBS,
+    jobs: options.Jobs = None,
     cluster: options.Cluster = options.ClusterChoice.auto,
     node_image: options.NodeImage = None,
     nodes: options.Nodes = None,
@@ -117,15 +117,18 @@ def scenarios(
 
 def operator(
     folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where incidents and trials go.")],
-    jobs: options.Jobs = options.DEFAULT_JOBS,
+    jobs: options.Jobs = None,
     sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
 ) -> None:
     """Serve the Incidents and Trials that you apply to the cluster from `cluster up`, until Ctrl-C."""
+    from kubedrill.cluster import providers
     from kubedrill.operator.installation import has_operator
     from kubedrill.operator.runtime import Settings, operating
     from kubedrill.operator.sandboxes import open_sandbox
 
-    if has_operator(kube := existing(None)):
+    cluster = providers.kept()
+    jobs = jobs or options.default_jobs(cluster.provider)
+    if has_operator(kube := cluster.connect()):
         raise BadInput("the cluster has an operator of its own, which serves these resources")
     paths.require_writable(folder)
     with (
@@ -159,7 +162,7 @@ def _provider(target: Target, draws: list["Draw"], allow_cluster_wide: bool, fol
 
 
 def _play(
-    provider: "Provider", draws: list["Draw"], folder: Path, jobs: int, trials: "Trials | None"
+    provider: "Provider", draws: list["Draw"], folder: Path, jobs: int | None, trials: "Trials | None"
 ) -> list["Update"]:
     from kubedrill.operator.admission import WAITING_FOR
     from kubedrill.operator.batch import play_batch
@@ -175,7 +178,14 @@ def _play(
                     _STYLES.get(update.phase, ""),
                 )
 
-        return play_batch(kube, draws, out=folder, jobs=jobs, trials=trials, report=report)
+        return play_batch(
+            kube,
+            draws,
+            out=folder,
+            jobs=jobs or options.default_jobs(provider.name),
+            trials=trials,
+            report=report,
+        )
 
 
 def _raise_failures(endings: list["Update"], folder: Path) -> None:
@@ -187,7 +197,7 @@ def _raise_failures(endings: list["Update"], folder: Path) -> None:
     ]
     if all(ending.phase == "Skipped" for ending in endings):
         raise KubedrillError(
-            "this cluster can play none of the scenarios; `kubedrill cluster install --help` may help"
+            "every scenario was skipped. `kubedrill cluster install --add` can meet some needs."
         )
     if lines:
         raise KubedrillError(f"not all of the work succeeded:{''.join(lines)}")
