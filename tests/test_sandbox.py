@@ -248,9 +248,8 @@ def test_an_answer_stays_text_in_the_terminal_and_the_page(evaluate, recording, 
 
 def test_triage_solves_the_recorded_incidents(choice, recording, tmp_path):
     kubedrill("eval", recording, "--repeats", 2, "--jobs", 2, "--sandbox", choice, "--out", tmp_path)
-    assert read_json(tmp_path / "results.json")["agents"] == [
-        {"agent": "triage", "incidents": 3, "trials": 6, "mean_score": 1}
-    ]
+    (standing,) = read_json(tmp_path / "results.json")["agents"]
+    assert standing.items() >= {"agent": "triage", "incidents": 3, "trials": 6, "mean_score": 1}.items()
 
 
 @pytest.mark.docker

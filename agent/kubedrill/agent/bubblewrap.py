@@ -1,16 +1,19 @@
 """The sandbox on Linux: fresh namespaces around a root file system that holds nothing of the host's."""
 
 import os
+import shlex
 import shutil
+import socket
 import stat
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from kubedrill.agent import gateway
+from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.sandbox import (
-    ENVIRONMENT,
     HOME,
     HOSTNAME,
     MIB,
@@ -24,23 +27,24 @@ from kubedrill.agent.sandbox import (
 )
 from kubedrill.agent.supervision import bounded, supervise
 from kubedrill.formats.errors import BadInput
+from kubedrill.formats.snapshot import link_or_copy
+
+_WAY_OUT = "/dev/proxy"
 
 
 @contextmanager
-def open_bubblewrap(root: Path) -> Iterator["Bubblewrap"]:
+def open_bubblewrap(root: Path, equipment: Equipment | None = None) -> Iterator["Bubblewrap"]:
     """Proves that the sandbox works, or refuses.
 
     A process can read the host path of each of its mounts in /proc, and such paths may hold the name of
     the tool or of a scenario. So all that is mounted is first placed in a temporary folder.
     """
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
         stage = Path(folder)
-        shutil.copytree(root, stage / "root", symlinks=True, copy_function=_link_or_copy)
-        (stage / "root").chmod(0o755)
+        _copy_tree(root, stage / "root")
         (stage / "nothing").mkdir()
-        sandbox = Bubblewrap(stage)
         try:
-            with sandbox.workspace(stage / "nothing") as workspace:
+            with Bubblewrap(stage, Equipment()).workspace(stage / "nothing") as workspace:
                 trial = workspace.run("true", b"", Limits(seconds=60), threading.Event())
             problem = (
                 (trial.output.decode(errors="replace").strip() or "it failed") if trial.exit_code else None
@@ -52,36 +56,40 @@ def open_bubblewrap(root: Path) -> Iterator["Bubblewrap"]:
                 f"bubblewrap does not work here, and no agent runs without a sandbox: {problem}\n"
                 "It needs root or unprivileged user namespaces, and a TMPDIR from which programs can run."
             )
-        yield sandbox
+        if equipment and equipment.hosts:
+            listener = cleanup.enter_context(gateway.outside(str(stage / "way"), equipment.hosts))
+            cleanup.callback(listener.shutdown, socket.SHUT_RDWR)
+        yield Bubblewrap(stage, equipment or Equipment())
 
 
 class Bubblewrap:
     name = "bubblewrap"
 
-    def __init__(self, stage: Path) -> None:
+    def __init__(self, stage: Path, equipment: Equipment) -> None:
         self._stage = stage
+        self._equipment = equipment
+        self._own = _furnished(Path(tempfile.mkdtemp(dir=stage)), equipment.programs)
 
     @contextmanager
     def workspace(self, snapshot: Path, programs: Sequence[Path] = ()) -> Iterator["_Workspace"]:
         with tempfile.TemporaryDirectory(dir=self._stage) as name:
             folder = Path(name)
             # A link would be followed on the host when it is mounted.
-            shutil.copytree(snapshot, folder / "data", ignore=_links)
+            _copy_tree(snapshot, folder / "data", ignore=_links)
             (folder / "home").mkdir()
-            (folder / "opt").mkdir()
-            for program in programs:
-                shutil.copy(program, folder / "opt")
-            for path in folder.rglob("*"):
-                path.chmod(0o755 if path.is_dir() else 0o644)
             if os.geteuid() == 0:
                 os.chown(folder / "home", NOBODY, NOBODY)
-            yield _Workspace(self._stage / "root", folder)
+            opt = (
+                _furnished(folder / "opt", [*self._equipment.programs, *programs]) if programs else self._own
+            )
+            yield _Workspace(self._stage, folder, opt, self._equipment)
 
 
 class _Workspace:
-    def __init__(self, root: Path, folder: Path) -> None:
-        self._root = root
-        self._folder = folder
+    def __init__(self, stage: Path, folder: Path, opt: Path, equipment: Equipment) -> None:
+        self._stage, self._root = stage, stage / "root"
+        self._folder, self._opt = folder, opt
+        self._equipment = equipment
 
     def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
         options = [
@@ -89,14 +97,17 @@ class _Workspace:
             *("--die-with-parent", "--new-session", "--cap-drop", "ALL", "--hostname", HOSTNAME),
             *("--ro-bind", self._root, "/", "--proc", "/proc", "--dev", "/dev"),
             *("--perms", "1777", "--size", limits.file_bytes, "--tmpfs", "/tmp"),
-            *("--perms", "1777", "--size", 64 * MIB, "--tmpfs", "/dev/shm", "--remount-ro", "/dev"),
-            *("--ro-bind", self._folder / "opt", PROGRAMS),
+            *("--perms", "1777", "--size", 64 * MIB, "--tmpfs", "/dev/shm"),
+            *("--ro-bind", self._opt, PROGRAMS),
             *("--bind", self._folder / "home", HOME, "--chdir", HOME),
         ]
         for entry in sorted((self._folder / "data").iterdir()):
             options += ["--ro-bind", entry, f"{HOME}/{entry.name}"]
-        for variable, value in (ENVIRONMENT | {"PATH": "/usr/local/bin"}).items():
-            options += ["--setenv", variable, value]
+        if self._equipment.hosts:
+            options += ["--ro-bind", self._stage / "way", _WAY_OUT]
+            opening = shlex.join(self._equipment.gateway("inside", _WAY_OUT))
+            command = f"{opening} && exec bash -c {shlex.quote(command)}"
+        options += ["--remount-ro", "/dev"]
         if os.geteuid() == 0:
             # In a user namespace root would still own the host's devices. So become nobody for real.
             options += [
@@ -113,6 +124,8 @@ class _Workspace:
             options += ["--unshare-user", "--disable-userns", "--uid", NOBODY, "--gid", NOBODY, "--"]
         return supervise(
             [str(self._root / "usr/local/bin/bwrap"), *map(str, options), *bounded(command, limits)],
+            {"PATH": "/usr/local/bin"}
+            | self._equipment.environment,  # On a command line, anyone could read it.
             stdin,
             limits,
             stop,
@@ -137,11 +150,20 @@ class _Workspace:
         return content
 
 
-def _link_or_copy(source: str, target: str) -> None:
-    try:
-        os.link(source, target)
-    except OSError:  # Another file system.
-        shutil.copy2(source, target)
+def _furnished(folder: Path, programs: Sequence[Path]) -> Path:
+    folder.mkdir(exist_ok=True)
+    folder.chmod(0o755)
+    for program in programs:
+        (_copy_tree if program.is_dir() else link_or_copy)(program.resolve(), folder / program.name)
+    return folder
+
+
+def _copy_tree(
+    source: Path, target: Path, ignore: Callable[[str, list[str]], list[str]] | None = None
+) -> None:
+    shutil.copytree(source, target, symlinks=True, ignore=ignore, copy_function=link_or_copy)
+    for folder, _, _ in target.walk():
+        folder.chmod(0o755)
 
 
 def _links(folder: str, names: list[str]) -> list[str]:

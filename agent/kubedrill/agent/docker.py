@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from docker import DockerClient
 from docker.errors import DockerException, NotFound
@@ -16,21 +17,31 @@ from docker.models.containers import Container
 from docker.types import LogConfig, Mount
 
 from kubedrill.agent import transfer
-from kubedrill.agent.sandbox import ENVIRONMENT, HOME, HOSTNAME, NOBODY, PROGRAMS, Limits, Outcome, missing
+from kubedrill.agent.equipment import Equipment
+from kubedrill.agent.sandbox import HOME, HOSTNAME, NOBODY, PROGRAMS, Limits, Outcome, missing
 from kubedrill.agent.supervision import follow
 from kubedrill.formats.errors import KubedrillError
 
 LABEL = "dev.kubedrill.sandbox"
 # How long after its time limit a container ends by itself, should we have been killed meanwhile.
 _GRACE_SECONDS = 30
+_CONFINED: dict[str, Any] = {
+    "use_config_proxy": False,
+    "cap_drop": ["ALL"],
+    "security_opt": ["no-new-privileges"],
+    "read_only": True,
+    "log_config": LogConfig(type="none"),
+    "labels": [LABEL],
+}
 
 
 class Docker:
     name = "Docker"
 
-    def __init__(self, client: DockerClient, image: str) -> None:
+    def __init__(self, client: DockerClient, image: str, equipment: Equipment) -> None:
         self._client = client
         self._image = image
+        self._equipment = equipment
 
     @contextmanager
     def workspace(self, snapshot: Path, programs: Sequence[Path] = ()) -> Iterator["_Workspace"]:
@@ -45,21 +56,50 @@ class Docker:
                     labels=[LABEL],
                 )
                 cleanup.callback(holder.remove, v=True, force=True)
-                with transfer.packed(snapshot, programs) as files:
+                with transfer.packed(snapshot, [*self._equipment.programs, *programs]) as files:
                     holder.put_archive("/", files)
-                yield _Workspace(self._client, self._image, holder)
+                yield _Workspace(self._client, self._image, holder, self._equipment)
         except DockerException as error:
             raise KubedrillError(f"the Docker sandbox failed: {error}") from error
 
 
 class _Workspace:
-    def __init__(self, client: DockerClient, image: str, holder: Container) -> None:
+    def __init__(self, client: DockerClient, image: str, holder: Container, equipment: Equipment) -> None:
         self._client = client
         self._image = image
         self._holder = holder
+        self._equipment = equipment
 
     def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
-        container = self._create(transfer.with_input(command, stdin, limits), limits)
+        with self._network(limits.seconds + _GRACE_SECONDS) as network:
+            line = transfer.with_input(command, stdin, limits)
+            return self._follow(self._create(line, limits, network), limits, stop)
+
+    @contextmanager
+    def _network(self, seconds: float) -> Iterator[dict[str, Any]]:
+        """With hosts to reach, the agent shares the empty network of the gateway's inner side."""
+        closed = {"network_mode": "none", "hostname": HOSTNAME}
+        if not self._equipment.hosts:
+            yield closed
+            return
+        with ExitStack() as cleanup:
+
+            def start(side: str, **options: Any) -> Container:
+                sleep = ["sleep", f"{seconds:.0f}"]
+                container = self._client.containers.create(
+                    self._image, sleep, user="0", **_CONFINED, **options
+                )
+                cleanup.callback(container.remove, v=True, force=True)
+                container.start()
+                code, output = container.exec_run(self._equipment.gateway(side, f"{PROGRAMS}/way"))
+                if code:
+                    raise KubedrillError(f"the sandbox's gateway did not start: {output!r}")
+                return container
+
+            outer = start("outside", network_mode="host", mounts=[Mount(PROGRAMS, "", no_copy=True)])
+            yield {"network_mode": f"container:{start('inside', volumes_from=[outer.id], **closed).id}"}
+
+    def _follow(self, container: Container, limits: Limits, stop: threading.Event) -> Outcome:
         chunks: queue.Queue[bytes | None] = queue.Queue(maxsize=64)
         abandoned = threading.Event()
 
@@ -104,20 +144,14 @@ class _Workspace:
         with closing(chunks):  # type: ignore[type-var]
             return transfer.unpacked(name, chunks, limit)
 
-    def _create(self, command: list[str], limits: Limits) -> Container:
+    def _create(self, command: list[str], limits: Limits, network: dict[str, Any]) -> Container:
         volumes = {mount["Destination"]: mount["Name"] for mount in self._holder.attrs["Mounts"]}
         return self._client.containers.create(
-            self._image,
-            ["timeout", "--signal=KILL", f"{limits.seconds + _GRACE_SECONDS:.0f}", *command],
+            self._equipment.image or self._image,
+            entrypoint=["timeout", "--signal=KILL", f"{limits.seconds + _GRACE_SECONDS:.0f}", *command],
             user=f"{NOBODY}:{NOBODY}",
-            hostname=HOSTNAME,
             working_dir=HOME,
-            environment=ENVIRONMENT,
-            use_config_proxy=False,
-            network_mode="none",
-            cap_drop=["ALL"],
-            security_opt=["no-new-privileges"],
-            read_only=True,
+            environment=self._equipment.environment,
             mounts=[
                 Mount(place, name, read_only=place != HOME, no_copy=True) for place, name in volumes.items()
             ],
@@ -125,6 +159,6 @@ class _Workspace:
             mem_limit=limits.memory_bytes,
             memswap_limit=limits.memory_bytes,
             pids_limit=limits.processes,
-            log_config=LogConfig(type="none"),
-            labels=[LABEL],
+            **_CONFINED,
+            **network,
         )

@@ -51,11 +51,19 @@ def follow(
     return bytes(output[: limits.output_bytes]), limit_hit
 
 
-def supervise(command: list[str], stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
+def supervise(
+    command: list[str], environment: dict[str, str], stdin: bytes, limits: Limits, stop: threading.Event
+) -> Outcome:
     """Runs a local process, whose death must end its whole tree. `stdin` must fit a pipe's buffer."""
     began, pipe = time.monotonic(), subprocess.PIPE
     with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, env={}, bufsize=0, start_new_session=True
+        command,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=subprocess.STDOUT,
+        env=environment,
+        bufsize=0,
+        start_new_session=True,
     ) as process:
         assert process.stdin
         assert process.stdout

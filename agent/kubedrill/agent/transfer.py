@@ -6,12 +6,13 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from kubedrill.agent.sandbox import HOME, PROGRAMS, Limits, not_plain, too_large
 from kubedrill.agent.supervision import bounded
 
 _HEADERS = 1 << 16
+_OWNER: dict[str, Any] = {"uid": 0, "gid": 0, "uname": "root", "gname": "root"}
 
 
 @contextmanager
@@ -20,8 +21,11 @@ def packed(snapshot: Path, programs: Sequence[Path]) -> Iterator[IO[bytes]]:
 
     def tidy(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
         mode = 0o1777 if f"/{entry.name}" == HOME else 0o755 if entry.isdir() else 0o644
-        plain = entry.replace(mode=mode, uid=0, gid=0, uname="root", gname="root", deep=False)
+        plain = entry.replace(mode=mode, **_OWNER, deep=False)
         return None if entry.issym() else plain
+
+    def tidy_program(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+        return entry.replace(mode=0o755 if entry.mode & 0o100 else 0o644, **_OWNER, deep=False)
 
     with tempfile.TemporaryFile() as stream:
         with tarfile.open(fileobj=stream, mode="w") as tar:
@@ -30,7 +34,7 @@ def packed(snapshot: Path, programs: Sequence[Path]) -> Iterator[IO[bytes]]:
             folder.type, folder.mode = tarfile.DIRTYPE, 0o755
             tar.addfile(folder)
             for program in programs:
-                tar.add(program.resolve(), f"{PROGRAMS}/{program.name}", filter=tidy)
+                tar.add(program.resolve(), f"{PROGRAMS}/{program.name}", filter=tidy_program)
         stream.seek(0)
         yield stream
 

@@ -71,9 +71,7 @@ Sandbox = Annotated[
     SandboxChoice,
     typer.Option("--sandbox", case_sensitive=False, help="auto: Docker with kind or without bubblewrap."),
 ]
-Agent = Annotated[str, typer.Option(metavar="A", help="triage, or cmd:COMMAND.")]
 Repeats = Annotated[int, typer.Option(min=1, metavar="N", help="Trials for each incident.")]
-TimeLimit = Annotated[int, typer.Option(min=1, metavar="SECONDS", help="How long one trial may take.")]
 
 
 def default_jobs(provider: str) -> int:
