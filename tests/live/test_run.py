@@ -48,8 +48,11 @@ def test_it_prints_each_truth_answer_and_score(run):
     assert "steady" in done.stderr
     assert sorted(path.name for path in folder.iterdir()) == [
         "incidents",
+        "overviews",
         "report.html",
+        "results.csv",
         "results.json",
+        "run.json",
         "trials",
     ]
 
