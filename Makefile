@@ -25,8 +25,9 @@ check: .venv/installed ## Linters, and the tests that need no cluster
 certify: setup ## Play every scenario on ten seeds
 	$(BIN)/kubedrill generate --seed 1 --count $$((10 * $$(ls scenarios | wc -l))) --out runs/certify-$$(date +%s)
 
-bench: setup ## Time, CPU and memory of the demo and of one incident
+bench: setup ## Time, CPU and memory of the demo, of one incident and of evaluating
 	$(BIN)/python benchmarks/cost.py
+	$(BIN)/python -m benchmarks.evaluation
 
 lock: .venv/installed ## Pin the newest allowed Python and conda-forge packages
 	$(BIN)/uv pip compile -q pyproject.toml --group dev --all-extras --universal --python-version 3.12 --upgrade \

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from kubedrill.cluster import providers
 from kubedrill.cluster.embedded.provider import Embedded
 from kubedrill.cluster.embedded.state import State
 from kubedrill.cluster.kube import Kube
@@ -18,6 +19,7 @@ from kubedrill.cluster.provider import Cluster
 from kubedrill.formats import paths, scenario
 
 KUBEDRILL = Path(sys.executable).with_name("kubedrill")
+UP = ("cluster", "up", "--cluster", "embedded")
 
 
 def kubedrill(*arguments: str) -> float:
@@ -30,7 +32,7 @@ def demo(out: str) -> None:
     """Memory is the summed PSS of the command and all that it started, the cluster's pods included."""
     began, peak = time.monotonic(), 0
     command = psutil.Popen(
-        [KUBEDRILL, "run", "--out", out], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [KUBEDRILL, "run", "--cluster", "embedded", "--out", out], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
     while command.poll() is None:
         total = 0
@@ -72,16 +74,14 @@ def await_teardown(kube: Kube) -> None:
 
 def main() -> None:
     provider = Embedded()
-    if provider.kept():
+    if providers.holding():
         sys.exit("Run `kubedrill cluster down` first: a running cluster would spoil the figures.")
     print(f"{os.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB")
     with tempfile.TemporaryDirectory() as out:
         try:
-            kubedrill("doctor")
-            kubedrill("cluster", "up")  # Fills the caches.
-            kubedrill("cluster", "down")
+            kubedrill("build")
             demo(out)
-            print(f"{'cluster up':32}{kubedrill('cluster', 'up'):5.0f} s")
+            print(f"{'cluster up':32}{kubedrill(*UP):5.0f} s")
             cluster = provider.kept()
             assert cluster
             kubedrill("generate", "broken-rollout", "--seed", "0", "--out", out)  # The nodes pull the images.
@@ -92,6 +92,9 @@ def main() -> None:
             print(f"{'idle cluster':32}{idle:14.2f} cores")
             for name in scenario.built_in():
                 one_incident(cluster, name, out, idle)
+            incidents = list(Path(out).glob("incidents/*"))
+            size = sum(file.stat().st_size for folder in incidents for file in folder.rglob("*"))
+            print(f"{'an incident on disk':32}{size / len(incidents) / 1e6:5.1f} MB")
         finally:
             kubedrill("cluster", "down")
 

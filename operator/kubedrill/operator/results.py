@@ -15,7 +15,7 @@ from kubedrill.formats.incident import IncidentFolder
 
 NAMESPACE = "kubedrill-operator"
 RESULTS = Path("/results")
-_PARTS = ("incidents", "refused", "trials", "unscored")
+_PARTS = ("incidents", "refused", "trials")
 
 
 def fetch(kube: Kube, out: Path) -> list[Path]:
