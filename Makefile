@@ -11,7 +11,7 @@ test: setup check ## On real clusters and in real sandboxes
 	$(BIN)/pytest -m '(live or sandbox) and not docker and not slow' --durations 10
 	scripts/with-docker $(BIN)/pytest -m 'docker and not slow' --durations 10
 
-test-all: test ## Also the long tests, of kind clusters and of other platforms
+test-all: test ## Also the tests that are marked slow
 	$(BIN)/pytest -m 'slow and not docker'
 	scripts/with-docker $(BIN)/pytest -m 'slow and docker' --durations 10
 

@@ -59,7 +59,8 @@ def leftovers(state, processes, groups):
 
 
 @pytest.mark.parametrize(
-    ("line", "process"), [("Starting the embedded", "kube-apiserver"), ("steady", "postgres")]
+    ("line", "process"),
+    [("Starting the embedded", "kube-apiserver"), pytest.param("steady", "postgres", marks=pytest.mark.slow)],
 )
 def test_ctrl_c_leaves_nothing_behind(own_clusters, tmp_path, line, process):
     mounts = Path("/proc/self/mountinfo").read_text()
@@ -80,6 +81,7 @@ def test_a_killed_run_takes_its_cluster_along(own_clusters, tmp_path):
     eventually(lambda: leftovers(*cluster), [])
 
 
+@pytest.mark.slow
 def test_a_run_whose_keeper_is_killed_fails_and_cleans_up(own_clusters, tmp_path):
     run, state, *rest = start_until(own_clusters, tmp_path, "deploying", "coredns")
     os.kill(int(state.lock.read_text()), signal.SIGKILL)

@@ -37,6 +37,7 @@ class TestServedFromThisMachine:
         apply("Trial", "sickly-try", incident="sickly")
         kube.delete(Entity(reaches("Incident", "sickly", "Steady")["namespace"], "Service", "payment"))
 
+    @pytest.mark.slow
     def test_a_cluster_wide_fault_waits_to_be_alone(self, sickly, apply, kube, kubectl):
         apply(
             "Incident",
@@ -48,6 +49,7 @@ class TestServedFromThisMachine:
         eventually(lambda: kube.get("Incident", "wide").get("status", {}).get("message"), waiting)
         kubectl("delete", "incident", "wide")
 
+    @pytest.mark.slow
     def test_a_shop_that_was_never_healthy_is_refused_and_is_no_agents_zero(self, sickly, reaches):
         assert conditions(reaches("Incident", "sickly", "Refused")) == {"Ready": "False", "Healthy": "False"}
         trial = reaches("Trial", "sickly-try", "Failed")
@@ -77,6 +79,7 @@ class TestServedFromThisMachine:
         assert message in apply("Incident", "rejected", succeeds=False, **spec)
 
 
+@pytest.mark.slow
 def test_chaos_run_plays_an_exported_experiment(cluster, kube, tmp_path):
     def chaos(*arguments):
         command = [KUBEDRILL.with_name("chaos"), "--no-version-check", *arguments, "experiment.json"]
