@@ -11,7 +11,7 @@ test: setup check ## On real clusters and in real sandboxes
 	$(BIN)/pytest -m '(live or sandbox) and not docker and not slow' --durations 10
 	scripts/with-docker $(BIN)/pytest -m 'docker and not slow' --durations 10
 
-test-all: test ## Also the long tests, of kind clusters and of other platforms
+test-all: test ## Also the tests that are marked slow
 	$(BIN)/pytest -m 'slow and not docker'
 	scripts/with-docker $(BIN)/pytest -m 'slow and docker' --durations 10
 
@@ -25,8 +25,9 @@ check: .venv/installed ## Linters, and the tests that need no cluster
 certify: setup ## Play every scenario on ten seeds
 	$(BIN)/kubedrill generate --seed 1 --count $$((10 * $$(ls scenarios | wc -l))) --out runs/certify-$$(date +%s)
 
-bench: setup ## Time, CPU and memory of the demo and of one incident
+bench: setup ## Time, CPU and memory of the demo, of one incident and of evaluating
 	$(BIN)/python benchmarks/cost.py
+	$(BIN)/python -m benchmarks.evaluation
 
 lock: .venv/installed ## Pin the newest allowed Python and conda-forge packages
 	$(BIN)/uv pip compile -q pyproject.toml --group dev --all-extras --universal --python-version 3.12 --upgrade \
