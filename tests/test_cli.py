@@ -15,6 +15,7 @@ EVAL = ("eval", ".", "--out", "run")
 @pytest.fixture
 def call(monkeypatch, invoke, tmp_path):
     monkeypatch.setenv("KUBEDRILL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no-engine")  # So that `auto` means embedded.
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
     monkeypatch.setattr(Embedded, "start", lambda *_, **__: pytest.fail("a cluster was started"))
