@@ -32,7 +32,9 @@ def demo(out: str) -> None:
     """Memory is the summed PSS of the command and all that it started, the cluster's pods included."""
     began, peak = time.monotonic(), 0
     command = psutil.Popen(
-        [KUBEDRILL, "run", "--cluster", "embedded", "--out", out], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [KUBEDRILL, "run", "--cluster", "embedded", "--out", out],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     )
     while command.poll() is None:
         total = 0
