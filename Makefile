@@ -1,13 +1,13 @@
 BIN := .venv/bin
 
-.PHONY: demo test test-all check certify bench lock setup
+.PHONY: demo test test-all check certify bench lock caches setup
 
 demo: setup ## Play three incidents and score the built-in agent on them
 	$(BIN)/kubedrill run quota-exhaustion network-policy-block broken-rollout
 
-test: setup check ## On real clusters and in real sandboxes
+test: setup ## On real clusters and in real sandboxes
 	@scripts/install-system-packages --tests
-	$(BIN)/kubedrill build
+	@$(MAKE) --no-print-directory -j2 check caches
 	$(BIN)/pytest -m '(live or sandbox) and not docker and not slow' --durations 10
 	scripts/with-docker $(BIN)/pytest -m 'docker and not slow' --durations 10
 
@@ -33,6 +33,10 @@ lock: .venv/installed ## Pin the newest allowed Python and conda-forge packages
 	$(BIN)/uv pip compile -q pyproject.toml --group dev --all-extras --universal --python-version 3.12 --upgrade \
 		--generate-hashes --no-header --no-annotate -o requirements.lock
 	$(BIN)/python scripts/lock_tools.py
+
+caches: .venv/installed # The throwaway engine has no network, so all is fetched before it starts.
+	$(BIN)/kubedrill build
+	scripts/with-docker true
 
 setup: .venv/installed
 	@scripts/install-system-packages

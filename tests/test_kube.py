@@ -7,14 +7,21 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.cluster.streams import Streams
+from tests.support import eventually
 
 
 @pytest.fixture
 def answering(tmp_path):
-    """A client whose server gives the listed statuses, one to a request."""
+    """A client whose server gives the listed answers, one to a request: a write's status, or a read's lines."""
     statuses = []
 
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write("\n".join(map(json.dumps, statuses.pop(0))).encode())
+
         def do_POST(self):
             self.rfile.read(int(self.headers["Content-Length"]))
             status = statuses.pop(0)
@@ -48,3 +55,27 @@ def test_a_write_that_may_have_happened_is_not_repeated(answering):
     with pytest.raises(ApiError, match="status 500"):
         kube.call("POST", "/things", body={"a": 1})
     assert statuses == [201]
+
+
+def test_a_watch_that_is_too_old_at_once_lists_again_but_one_with_a_gap_fails(answering):
+    kube, answers = answering
+
+    def pod(uid, version):
+        return {"metadata": {"uid": uid, "resourceVersion": version}}
+
+    def listing(*pods):
+        return [{"metadata": {"resourceVersion": "3"}, "items": pods}]
+
+    expired = {"type": "ERROR", "object": {"code": 410}}
+    answers += [listing(pod("same", "1"), pod("gone", "1"), pod("edited", "1")), [expired]]
+    answers += [
+        listing(pod("same", "1"), pod("edited", "2")),
+        [{"type": "ADDED", "object": pod("new", "4")}, expired],
+    ]
+    seen = []
+    with Streams(kube) as streams:
+        streams.watch("Pod", None, lambda event, item: seen.append(f"{event} {item['metadata']['uid']}"))
+        eventually(lambda: streams._failure is not None, seconds=10)
+        with pytest.raises(ApiError, match="lost the watch on Pod"):
+            streams.check()
+    assert seen[3:] == ["DELETED gone", "MODIFIED edited", "ADDED new"]

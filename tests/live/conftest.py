@@ -26,12 +26,3 @@ def own_clusters(own_cache):
         patch.setenv("DOCKER_HOST", f"unix://{own_cache}/no-engine")
         kubedrill("cluster", "down")
         yield own_cache
-
-
-@pytest.fixture(scope="module")
-def cluster():
-    try:
-        kubedrill("cluster", "up")
-        yield Embedded().kept()
-    finally:
-        kubedrill("cluster", "down")

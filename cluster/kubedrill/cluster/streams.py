@@ -39,21 +39,36 @@ class Streams:
 
     def watch(self, kind: str, namespace: str | None, handle: Handler, query: Query | None = None) -> None:
         """Hands over what exists, as ADDED, before it returns, and every later change from a thread."""
-        listing = self._kube.listing(kind, namespace, query)
-        for item in listing["items"]:
-            handle("ADDED", item)
+        listed: dict[str, Json] = {}
+
+        def catch_up() -> str:
+            listing = self._kube.listing(kind, namespace, query)
+            now = {item["metadata"]["uid"]: item for item in listing["items"]}
+            for uid in listed.keys() - now.keys():
+                handle("DELETED", listed.pop(uid))
+            for uid, item in now.items():
+                if item != listed.get(uid):
+                    handle("MODIFIED" if uid in listed else "ADDED", item)
+            listed.update(now)
+            return str(listing["metadata"]["resourceVersion"])
+
+        first = catch_up()
 
         def follow() -> None:
-            version = listing["metadata"]["resourceVersion"]
+            version, begun = first, False
             while not self._closed:
                 resume = {"watch": "true", "allowWatchBookmarks": "true", "resourceVersion": version}
                 for line in self.lines(path_of(kind, namespace), {**(query or {}), **resume}):
                     event = json.loads(line)
                     if event["type"] == "ERROR":
+                        # The API's cache of a kind that is new to it may begin later than our list did.
+                        if event["object"]["code"] == 410 and not begun:
+                            version = catch_up()
+                            break
                         raise ApiError(
                             event["object"]["code"], f"lost the watch on {kind}: {event['object']}"
                         )
-                    version = event["object"]["metadata"]["resourceVersion"]
+                    version, begun = event["object"]["metadata"]["resourceVersion"], True
                     if event["type"] != "BOOKMARK":
                         handle(event["type"], event["object"])
 

@@ -63,7 +63,7 @@ def read_run(folder: Path) -> list[Entry]:
         raise BadInput(f"{folder} holds no trials. Name a folder that `run` or `eval` wrote to.")
     overviews = stored_overviews(folder)
     for incident in {trial.incident for trial in trials.values()} - overviews.keys():
-        # Runs of version 1 kept no overviews, but may lie beside their incidents.
+        # Fetched runs and those of version 1 have no overviews, but may lie beside their incidents.
         if (beside := IncidentFolder(folder / "incidents" / incident)).record.exists():
             overviews[incident] = overview_of(certified(beside))
     return [

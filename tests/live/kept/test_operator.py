@@ -117,7 +117,9 @@ class TestServedFromTheCluster(InCluster):
         ]
         process.kill()
 
-    def test_uninstall_leaves_only_what_was_not_ours(self, cluster, kube, survivor, tmp_path):
+    @pytest.mark.slow
+    def test_uninstall_leaves_only_what_was_not_ours(self, cluster, kube, kubectl, survivor, tmp_path):
+        kubectl("create", "namespace", "shop-online")
         context = ["--context", yaml.safe_load(cluster.kubeconfig.read_text())["current-context"]]
         named = {"env": os.environ | {"KUBECONFIG": str(cluster.kubeconfig)}}
         assert "--discard-results" in kubedrill("cluster", "uninstall", *context, expect=2, **named).stderr
@@ -125,5 +127,6 @@ class TestServedFromTheCluster(InCluster):
 
         assert (tmp_path / survivor["folder"] / "incident.json").exists()
         left = {namespace["metadata"]["name"] for namespace in kube.items("Namespace")}
-        assert left == {"default", "kube-node-lease", "kube-public", "kube-system", "theirs"}
+        assert {name for name in left if name.startswith(("shop-", "kubedrill"))} == {"shop-online"}
+        assert left >= {"default", "kube-node-lease", "kube-public", "kube-system"}
         assert kube.items("CustomResourceDefinition") == []

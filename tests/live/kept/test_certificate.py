@@ -9,9 +9,9 @@ import yaml
 from tests.support import CHECKOUT, by_scenario, kubedrill, read_json, rows
 
 REFUSED = {
-    "does-nothing": ("broken", "no paging alert fired"),
     "wrong-root": ("caused", "ResourceQuota/compute did not restore health"),
     "cured-by-restart": ("caused", "ResourceQuota/compute not undone"),
+    "does-nothing": ("broken", "no paging alert fired"),
     "missing-evidence": ("evident", "no logs about checkout containing 'disk is full'"),
     "planted-leak": ("clean", "k8s_objects_raw.tsv holds the word chaos"),
 }

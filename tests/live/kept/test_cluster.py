@@ -12,26 +12,9 @@ import pytest
 from kubedrill.cluster.embedded import layout
 from kubedrill.cluster.embedded.state import State
 from tests.conformance import Conformance
+from tests.live.kept.conftest import host_state
 from tests.pods import await_phase, create_namespace, create_pod
 from tests.support import kubedrill
-
-HOST_SETTINGS = (
-    "vm/overcommit_memory",
-    "kernel/panic",
-    "kernel/panic_on_oops",
-    "net/ipv4/ip_forward",
-    "kernel/hostname",
-)
-
-
-def host_state():
-    settings = {name: Path("/proc/sys", name).read_text() for name in HOST_SETTINGS}
-    return settings, Path("/proc/net/route").read_text(), sorted(psutil.net_if_addrs())
-
-
-@pytest.fixture(scope="module", autouse=True)
-def host_before():
-    return host_state()
 
 
 @pytest.fixture(scope="module")
