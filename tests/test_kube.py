@@ -13,7 +13,7 @@ from tests.support import eventually
 
 @pytest.fixture
 def answering(tmp_path):
-    """A client whose server gives the listed answers, one to a request: a write's status, or a read's lines."""
+    """A client whose server gives the listed answers in turn: a write's status, or a read's lines."""
     statuses = []
 
     class Handler(BaseHTTPRequestHandler):
