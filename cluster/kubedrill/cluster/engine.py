@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,16 +39,16 @@ class Engine:
     def address(self) -> str:
         return self.socket or _named() or "the current context"
 
-    def require(self, image: str, progress: Progress) -> None:
-        """Pulls an image, unless the engine has it."""
+    def require(self, image: str, architecture: str, progress: Progress) -> str:
+        """The ID of an image, which is pulled unless the engine has it."""
         import docker
 
-        with reporting(f"pull {image}"):
-            try:
-                self.client.images.get(image)
-            except docker.errors.ImageNotFound:
-                progress(f"Pulling {image.partition('@')[0]}")
-                self.client.images.pull(image)
+        with reporting(f"pull {image} for {architecture}"):
+            with suppress(docker.errors.ImageNotFound):
+                if (found := self.client.images.get(image)).attrs["Architecture"] == architecture:
+                    return str(found.id)
+            progress(f"Pulling {image.partition('@')[0]}")
+            return str(self.client.images.pull(image, platform=f"linux/{architecture}").id)
 
     def environment(self) -> dict[str, str]:
         """In which the docker command, and so kind, uses this engine."""
@@ -97,11 +97,10 @@ def reporting(task: str) -> Iterator[None]:
 
 def export(image: str, architecture: str, archive: Path, progress: Progress) -> None:
     """Pulls an image and writes its files as a tar. The container that this takes is never started."""
-    progress(f"Pulling {image.partition('@')[0]}")
-    client, platform = connect().client, f"linux/{architecture}"
-    with reporting(f"pull {image} for {platform}"):
-        pulled = client.images.pull(image, platform=platform)
-        container = client.containers.create(str(pulled.id), "true", platform=platform)
+    engine = connect()
+    pulled = engine.require(image, architecture, progress)
+    with reporting(f"export {image}"):
+        container = engine.client.containers.create(pulled, "true", platform=f"linux/{architecture}")
         try:
             with archive.open("wb") as stream:
                 stream.writelines(container.export())  # type: ignore[arg-type]

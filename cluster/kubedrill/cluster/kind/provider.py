@@ -56,7 +56,7 @@ class Kind:
         docker = engine.connect()
         clients.kind(progress)
         image_store(docker.architecture, progress)
-        docker.require(self._node_image, progress)
+        docker.require(self._node_image, docker.architecture, progress)
         self.sweep()
         progress("Starting the kind cluster")
         folder = self._home / f"site-{secrets.token_hex(3)}"  # Agents see this in the nodes' names.
