@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import kopf
 
@@ -71,6 +71,8 @@ def operating(kube: Kube, settings: Settings, run: str | None = None) -> Iterato
             registry=_registry(kube, run, incidents, trials),
             settings=options,
             standalone=True,
+            # Left to itself, kopf asks for the user's name, which a container's user may not have.
+            identity=cast(Any, GROUP),
             clusterwide=True,
             liveness_endpoint=settings.liveness_endpoint,
             stop_flag=quit_kopf,
