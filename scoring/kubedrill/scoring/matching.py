@@ -11,7 +11,6 @@ _LONGEST_NAME = 253
 _OTHER_SHORT_NAMES = {
     "ep": "endpoints",
     "ing": "ingress",
-    "pc": "priorityclass",
     "rc": "replicationcontroller",
 }
 _OWNERS = {

@@ -1,6 +1,5 @@
 """Builds one layer, an uncompressed tar named by its SHA-256. No program in it is ever run here."""
 
-import hashlib
 import shutil
 import subprocess
 import tarfile
@@ -16,6 +15,7 @@ from kubedrill.cluster import engine, tools
 from kubedrill.cluster.images import tars
 from kubedrill.cluster.images.catalogue import OwnLayer, PackageLayer, SourceLayer, WheelLayer, catalogue
 from kubedrill.formats import paths
+from kubedrill.formats.snapshot import file_sha256
 
 SKELETON = "skeleton"
 _SITE_PACKAGES = f"{tools.PREFIX}/lib/python{tools.PYTHON}/site-packages"
@@ -69,8 +69,7 @@ def upstream_layer(image: str, architecture: str, progress: tools.Progress) -> P
 def _cached(name: str, write: Callable[[Path], None], *inputs: Path | str) -> Path:
     def build(folder: Path) -> None:
         write(archive := folder / "layer.tar")
-        with archive.open("rb") as stream:
-            archive.rename(folder / hashlib.file_digest(stream, "sha256").hexdigest())
+        archive.rename(folder / file_sha256(archive))
 
     return next(tools.cached(f"layers/{name}-{tools.fingerprint(*inputs)}", build).iterdir())
 
