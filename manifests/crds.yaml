@@ -50,12 +50,20 @@ spec:
               type: object
               required: [seed]
               x-kubernetes-validations:
-                - {rule: "has(self.scenario) != has(self.definition)", message: give either scenario or definition}
+                - rule: "[has(self.scenario), has(self.definition), has(self.replay)].exists_one(given, given)"
+                  message: give either scenario or definition, or replay
                 - {rule: self == oldSelf, message: an Incident's spec cannot be changed}
               properties:
                 scenario: {type: string, pattern: "^[a-z0-9-]+$", description: A built-in scenario's name.}
                 definition: {type: string, description: The text of a scenario file.}
+                replay: {type: string, description: "The scenario, family, seed and plan of an incident.json, as JSON."}
                 seed: {type: integer, format: int64, minimum: 0}
+                difficulty: {type: string, enum: [easy, normal, hard], default: normal}
+                window: {type: integer, minimum: 30, maximum: 1800, default: 30, description: "Seconds, half of them healthy."}
+                fixedNames: {type: boolean, default: false, description: Call the shop's objects by their roles.}
+                clusterDecoys:
+                  type: boolean
+                  description: Whether decoys may have no namespace. By default they may, if the operator is allowed that.
             status:
               type: object
               properties:

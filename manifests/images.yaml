@@ -96,15 +96,30 @@ images:
     tags: ["9"]
     upstream:
       image: valkey/valkey:9.0.1-alpine@sha256:1be494495248d53e3558b198a1c704e6b559d5e99fe4c926e14a8ad24d76c6fa
-  # The tags of a service are its releases, oldest first.
+  # The tags of a service are its sound releases, oldest first. A flawed one runs a module of shop/flawed.
   shop/access-log:
     layers: &shop [glibc, shell, python, shop-libraries, shop]
     entrypoint: [python, -m, shop.access_log]
     tags: [0.9.2]
   shop/cart: {layers: *shop, entrypoint: [python, -m, shop.cart], tags: [1.6.2, 1.6.3, 1.7.0]}
-  shop/catalog: {layers: *shop, entrypoint: [python, -m, shop.catalog], tags: [2.11.0, 2.11.1, 2.12.0]}
+  shop/catalog:
+    layers: *shop
+    entrypoint: [python, -m, shop.catalog]
+    tags: [2.11.0, 2.11.1, 2.12.0]
+    flawed: {2.11.3: renamed_price, 2.12.2: thumbnails}
   shop/checkout: {layers: *shop, entrypoint: [python, -m, shop.checkout], tags: [3.2.4, 3.3.0, 3.3.1]}
-  shop/inventory: {layers: *shop, entrypoint: [python, -m, shop.inventory], tags: [1.14.0, 1.14.1, 1.14.2]}
+  shop/inventory:
+    layers: *shop
+    entrypoint: [python, -m, shop.inventory]
+    tags: [1.14.0, 1.14.1, 1.14.2]
+    flawed: {1.15.0: stock_transactions}
   shop/order-worker: {layers: *shop, entrypoint: [python, -m, shop.order_worker], tags: [0.8.5, 0.9.0, 0.9.1]}
-  shop/payment: {layers: *shop, entrypoint: [python, -m, shop.payment], tags: [4.0.7, 4.1.0, 4.1.1]}
+  shop/payment:
+    layers: *shop
+    entrypoint: [python, -m, shop.payment]
+    tags: [4.0.7, 4.1.0, 4.1.1]
+    flawed: {4.1.3: batched_ledger}
+  shop/reviews: {layers: *shop, entrypoint: [python, -m, shop.reviews], tags: [0.4.0, 0.4.1, 0.5.0]}
+  shop/search: {layers: *shop, entrypoint: [python, -m, shop.search], tags: [7.0.2, 7.1.0, 7.1.1]}
   shop/storefront: {layers: *shop, entrypoint: [python, -m, shop.storefront], tags: [5.3.1, 5.3.2, 5.4.0]}
+  shop/toolbox: {layers: *shop, entrypoint: [python], tags: [2.3.0]}

@@ -7,8 +7,8 @@ from aiohttp import web
 from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-# Longer than the longest window that a scenario's deadlines allow.
-KEEP_SECONDS = 720
+# Longer than the longest window, with the longest wait for an alert.
+KEEP_SECONDS = 2700
 PROTOBUF = "application/x-protobuf"
 
 routes = web.RouteTableDef()
@@ -38,6 +38,14 @@ async def spans_of(request: web.Request) -> web.Response:
     return web.Response(
         body=b"".join(b for _, namespace, b in batches if namespace == wanted), content_type=PROTOBUF
     )
+
+
+@routes.delete("/spans/{namespace}")
+async def forget(request: web.Request) -> web.Response:
+    kept = [batch for batch in batches if batch[1] != request.match_info["namespace"]]
+    batches.clear()
+    batches.extend(kept)
+    return web.json_response({})
 
 
 if __name__ == "__main__":

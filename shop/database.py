@@ -20,11 +20,14 @@ class Database:
         self._renewed = time.monotonic()
 
     async def query(self, statement: str, *values: object) -> list[dict[str, Any]]:
-        with calling("postgres", statement.split(maxsplit=1)[0], _FAILURES) as span:
+        with calling(os.environ["PGHOST"], statement.split(maxsplit=1)[0], _FAILURES) as span:
             span.set_attributes({"db.system.name": "postgresql", "db.query.text": statement})
             pool = await self._current_pool()
             async with asyncio.timeout(self._timeout):
-                return [dict(row) for row in await pool.fetch(statement, *values)]
+                return [dict(row) for row in await self._fetch(pool, statement, values)]
+
+    async def _fetch(self, pool: Any, statement: str, values: tuple[object, ...]) -> Any:
+        return await pool.fetch(statement, *values)
 
     async def _current_pool(self) -> Any:
         if self._pool is None:

@@ -3,6 +3,7 @@
 import os
 import time
 from typing import Any
+from urllib.parse import urlsplit
 
 from redis import RedisError
 from redis.asyncio import ConnectionPool, Redis
@@ -17,6 +18,7 @@ ORDER_QUEUE = "orders:pending"
 class Store:
     def __init__(self) -> None:
         timeout = float(os.environ["VALKEY_TIMEOUT_SECONDS"])
+        self._host = str(urlsplit(os.environ["VALKEY_URL"]).hostname)
         self._pool = ConnectionPool.from_url(
             os.environ["VALKEY_URL"],
             password=os.environ["VALKEY_PASSWORD"],
@@ -29,7 +31,7 @@ class Store:
         self._renewed = time.monotonic()
 
     async def command(self, name: str, *arguments: object) -> Any:
-        with calling("valkey", name, (RedisError, OSError)) as span:
+        with calling(self._host, name, (RedisError, OSError)) as span:
             span.set_attribute("db.system.name", "valkey")
             if time.monotonic() - self._renewed > CONNECTION_SECONDS:
                 self._renewed = time.monotonic()

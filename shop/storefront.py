@@ -1,5 +1,7 @@
 """The shop's public API, behind the gateway."""
 
+import os
+
 from aiohttp import web
 
 from shop import server, telemetry
@@ -33,6 +35,22 @@ async def add_to_cart(request: web.Request) -> web.Response:
 async def check_out(request: web.Request) -> web.Response:
     order = {"session": _session(request), "country": (await request.json())["country"]}
     return web.json_response(await checkout.call("POST", "/orders", order))
+
+
+if "REVIEWS_URL" in os.environ:
+    reviews = Upstream("reviews")
+
+    @routes.get(r"/api/reviews/{product:\d+}")
+    async def list_reviews(request: web.Request) -> web.Response:
+        return web.json_response(await reviews.call("GET", f"/reviews/{request.match_info['product']}"))
+
+
+if "SEARCH_URL" in os.environ:
+    search = Upstream("search")
+
+    @routes.get(r"/api/search/{words:\w+}")
+    async def find_products(request: web.Request) -> web.Response:
+        return web.json_response(await search.call("GET", f"/matches/{request.match_info['words']}"))
 
 
 def _session(request: web.Request) -> str:

@@ -5,6 +5,7 @@ import os
 import socket
 from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
 
 import aiohttp
 from aiohttp import web
@@ -31,19 +32,20 @@ def session() -> aiohttp.ClientSession:
 
 class Upstream:
     def __init__(self, name: str) -> None:
-        self._name = name
         self._url = os.environ[f"{name.upper()}_URL"]
+        self._name = urlsplit(self._url).hostname or name
         self._retries = int(os.environ["HTTP_RETRIES"])
+        self._backoff = float(os.environ["RETRY_BACKOFF_SECONDS"])
+        self._retried = FAILURES if os.environ["RETRY_ON"] == "any-failure" else _UNSENT
 
     async def call(self, method: str, path: str, body: object = None) -> Any:
-        """Tries again only where the request cannot have arrived."""
         for attempt in range(self._retries):
             try:
                 return await self._once(method, path, body)
             except Unavailable as error:
-                if not isinstance(error.__cause__, _UNSENT):
+                if not isinstance(error.__cause__, self._retried):
                     raise
-            await asyncio.sleep(0.05 * 2**attempt)
+            await asyncio.sleep(self._backoff * 2**attempt)
         return await self._once(method, path, body)
 
     async def _once(self, method: str, path: str, body: object) -> Any:

@@ -1,10 +1,10 @@
-# Alerts are on what users and operators feel, never on causes.
+# Alerts are on what users and operators feel, never on causes. So requests are judged at the edge.
 groups:
   - name: symptoms
     rules:
       - alert: RequestErrorRate
         expr: |
-          sum by (namespace, service) (rate(http_server_request_duration_seconds_count{http_response_status_code=~"5.."}[5s]))
+          sum by (namespace, service) (rate(http_server_request_duration_seconds_count{tier="edge",http_response_status_code=~"[45].."}[5s]))
             / sum by (namespace, service) (rate(http_server_request_duration_seconds_count[5s])) > 0.05
         for: 2s
         labels: {severity: page}
@@ -15,7 +15,7 @@ groups:
       - alert: RequestLatency
         expr: |
           histogram_quantile(0.9,
-            sum by (namespace, service, le) (rate(http_server_request_duration_seconds_bucket[5s]))) > 1
+            sum by (namespace, service, le) (rate(http_server_request_duration_seconds_bucket{tier="edge"}[5s]))) > 1
           and sum by (namespace, service) (increase(http_server_request_duration_seconds_count[5s]))
             - sum by (namespace, service) (increase(http_server_request_duration_seconds_bucket{le=~"1(.0)?"}[5s])) >= 3
         for: 2s
@@ -40,6 +40,13 @@ groups:
         labels: {severity: page}
         annotations:
           summary: "Deployment {{ $labels.deployment }} has not finished rolling out"
+
+      - alert: TargetDown
+        expr: max by (namespace, service) (up{job="pods"}) == 0
+        for: 8s
+        labels: {severity: warning}
+        annotations:
+          summary: "No pod of {{ $labels.service }} answers Prometheus"
 
       # It has no namespace: while it holds, silence proves nothing about any incident.
       - alert: MonitoringDown

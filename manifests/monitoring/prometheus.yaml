@@ -10,7 +10,7 @@ scrape_configs:
     relabel_configs:
       # The cluster may have other tenants, whose pods are not ours to call.
       - source_labels: [__meta_kubernetes_namespace]
-        regex: &ours shop-[bcdfghjklmnpqrstvwxz2456789]{6}
+        regex: &ours (shop|store|retail|market|commerce|outlet)-[bcdfghjklmnpqrstvwxz2456789]{6}
         action: keep
       # A pod is scraped from when it has an address, since a new target takes seconds to be taken up.
       - source_labels: [__meta_kubernetes_pod_annotation_prometheus_io_scrape]
@@ -22,6 +22,7 @@ scrape_configs:
       - {source_labels: [__meta_kubernetes_namespace], target_label: namespace}
       - {source_labels: [__meta_kubernetes_pod_name], target_label: pod}
       - {source_labels: [__meta_kubernetes_pod_label_app], target_label: service}
+      - {source_labels: [__meta_kubernetes_pod_label_tier], target_label: tier}
 
   - job_name: rollouts
     honor_labels: true

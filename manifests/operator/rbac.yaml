@@ -19,14 +19,14 @@ kind: ServiceAccount
 metadata: {name: operator, namespace: kubedrill-operator}
 
 ---
-# RBAC cannot limit these two verbs to namespaces of ours, so this does.
+# RBAC cannot limit these verbs to namespaces of ours, so this does.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: kubedrill-operator}
 spec:
   matchConstraints:
     resourceRules:
-      - {apiGroups: [""], apiVersions: [v1], resources: [namespaces], operations: [CREATE, DELETE]}
+      - {apiGroups: [""], apiVersions: [v1], resources: [namespaces], operations: [CREATE, UPDATE, DELETE]}
       - {apiGroups: [{{ rbac }}], apiVersions: [v1], resources: [rolebindings], operations: [CREATE]}
   matchConditions:
     - name: the-operator
@@ -34,13 +34,17 @@ spec:
   variables:
     - name: place
       expression: >-
-        request.kind.kind != 'Namespace' ? dyn(namespaceObject) : request.operation == 'DELETE' ? oldObject : object
+        request.kind.kind != 'Namespace' ? dyn(namespaceObject) : request.operation == 'CREATE' ? object : oldObject
   validations:
     - expression: >-
         has(variables.place.metadata.labels)
         && variables.place.metadata.labels[?'{{ owner }}'].orValue('') == variables.place.metadata.name
-        && variables.place.metadata.labels[?'pod-security.kubernetes.io/enforce'].orValue('') == 'baseline'
+        && variables.place.metadata.labels[?'pod-security.kubernetes.io/enforce'].orValue('') in ['baseline', 'restricted']
       message: kubedrill's operator may touch only the namespaces of its incidents
+    - expression: >-
+        request.operation != 'UPDATE'
+        || object.metadata.labels[?'pod-security.kubernetes.io/enforce'].orValue('') in ['baseline', 'restricted']
+      message: kubedrill's operator may not loosen Pod Security
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -57,6 +61,9 @@ rules:
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list, watch]}
   - {apiGroups: [{{ rbac }}], resources: [rolebindings], verbs: [create]}
   - {apiGroups: [{{ rbac }}], resources: [clusterroles], resourceNames: ["kubedrill:shop"], verbs: [bind]}
+  {% if allow_cluster_wide %}
+  - {apiGroups: [""], resources: [namespaces], verbs: [patch]}
+  {% endif %}
   {% for kind in cluster_wide if allow_cluster_wide %}
   - apiGroups: ["{{ kind.api_version.rpartition('/')[0] }}"]
     resources: [{{ kind.plural }}]
@@ -81,7 +88,7 @@ rules:
 rules:
   - {apiGroups: [apps], resources: [deployments], verbs: [list, watch]}
   - {apiGroups: [""], resources: [events], verbs: [list]}
-  - {apiGroups: [""], resources: [services/proxy], verbs: [get]}
+  - {apiGroups: [""], resources: [services/proxy], verbs: [get, delete]}
 
 {{ granted("Role", "kubedrill") }}
 rules:

@@ -1,4 +1,4 @@
-# The shop: where users enter, what they do, and who calls whom.
+# The shop: where users enter, what they do, and who calls whom. Workloads go by their roles here.
 entry: {service: gateway, port: 8080}
 
 # {n} is a number from 1 to 100, the same throughout one user's journey.
@@ -9,14 +9,17 @@ journeys:
     - {request: POST /api/checkout, json: {country: DE}}
 
 # A caller waits longer than its callees do, so that the one nearest a failure reports it.
+# A workload with a `journey` is optional. Failures in different lanes do not hide each other.
 workloads:
-  gateway: {port: 8080, calls: [storefront]}
-  storefront: {port: 8080, calls: [catalog, cart, checkout], timeout: 5}
-  checkout: {port: 8080, calls: [cart, inventory, payment, postgres, valkey], timeout: 4}
+  gateway: {port: 8080, tier: edge, calls: [storefront]}
+  storefront: {port: 8080, calls: [catalog, cart, checkout, reviews, search], timeout: 5}
+  checkout: {port: 8080, calls: [cart, inventory, payment, postgres, valkey], timeout: 4, lane: orders}
   cart: {port: 8080, calls: [catalog, valkey], timeout: 3.5}
   catalog: {port: 8080, calls: [inventory, postgres], timeout: 3}
   inventory: {port: 8080, calls: [postgres]}
-  payment: {port: 8080, calls: [postgres]}
-  order-worker: {port: 8080, calls: [inventory, postgres, valkey], timeout: 3}
-  postgres: {port: 5432}
-  valkey: {port: 6379}
+  payment: {port: 8080, calls: [postgres], lane: orders}
+  order-worker: {port: 8080, calls: [inventory, postgres, valkey], timeout: 3, lane: orders}
+  reviews: {port: 8080, calls: [postgres], lane: reviews, journey: [{request: "GET /api/reviews/{n}"}]}
+  search: {port: 8080, calls: [postgres], lane: search, journey: [{request: GET /api/search/lamp}]}
+  postgres: {port: 5432, tier: data}
+  valkey: {port: 6379, tier: data}

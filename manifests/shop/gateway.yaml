@@ -1,17 +1,18 @@
-{% import "parts.yaml" as parts %}
+{% import "parts.yaml" as parts with context %}
+{% set nginx %}{% include "nginx.conf" %}{% endset %}
 ---
 apiVersion: v1
 kind: ConfigMap
-metadata: {name: gateway-config}
+metadata: {name: {{ n["gateway-config"] }}}
 data:
-  nginx.conf: {{ file("nginx.conf") | tojson }}
+  nginx.conf: {{ nginx | tojson }}
 {{ parts.deployment("gateway", metrics_port=9113) }}
-      serviceAccountName: apps
+      serviceAccountName: {{ n["apps"] }}
       containers:
         # nginx starts last, since it needs the network at once and a pod has none until all have started.
         - name: access-log
           image: {{ image("shop/access-log") }}
-          envFrom: [{configMapRef: {name: telemetry}}]
+          envFrom: [{configMapRef: {name: {{ n["telemetry"] }}}}]
           env:
 {{ parts.telemetry_env("gateway") }}
             - {name: PORT, value: "9113"}
@@ -28,4 +29,4 @@ data:
 {{ parts.resources(16, 64) }}
 {{ parts.drain() }}
           volumeMounts: [{name: config, mountPath: /etc/nginx}]
-      volumes: [{name: config, configMap: {name: gateway-config}}]
+      volumes: [{name: config, configMap: {name: {{ n["gateway-config"] }}}}]

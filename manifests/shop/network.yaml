@@ -1,12 +1,12 @@
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-metadata: {name: default-ingress}
+metadata: {name: {{ n["default-ingress"] }}}
 spec: {podSelector: {}, policyTypes: [Ingress]}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-metadata: {name: metrics-scrape}
+metadata: {name: {{ n["metrics-scrape"] }}}
 spec:
   podSelector: {}
   policyTypes: [Ingress]
@@ -18,35 +18,43 @@ spec:
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-metadata: {name: payment-egress}
+metadata: {name: {{ n["payment-egress"] }}}
 spec:
-  podSelector: {matchLabels: {app: payment}}
+  podSelector: {matchLabels: {app: {{ n.payment }}}}
   policyTypes: [Egress]
   egress:
-    - to: [{podSelector: {matchLabels: {app: postgres}}}]
+    - to: [{podSelector: {matchLabels: {app: {{ n.postgres }}}}}]
       ports: [{port: 5432, protocol: TCP}]
     - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}}]
       ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
     - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: shop-monitoring}}}]
       ports: [{port: 4318, protocol: TCP}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: {{ n["batch-access"] }}}
+spec:
+  podSelector: {matchLabels: {tier: data}}
+  policyTypes: [Ingress]
+  ingress: [{from: [{podSelector: {matchLabels: {tier: batch}}}]}]
 {% for name, workload in app.workloads.items() if app.callers(name) or name == app.entry.service %}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-metadata: {name: {{ name }}-ingress}
+metadata: {name: {{ n[name ~ "-ingress"] }}}
 spec:
-  podSelector: {matchLabels: {app: {{ name }}}}
+  podSelector: {matchLabels: {app: {{ n[name] }}}}
   policyTypes: [Ingress]
   ingress:
     - ports: [{port: {{ workload.port }}, protocol: TCP}]
       {% if app.callers(name) %}
-      from: [{podSelector: {matchExpressions: [{key: app, operator: In, values: {{ app.callers(name) | tojson }}}]}}]
+      from: [{podSelector: {matchExpressions: [{key: app, operator: In, values: {{ n.all(app.callers(name)) | tojson }}}]}}]
       {% endif %}
 ---
 apiVersion: v1
 kind: Service
-metadata: {name: {{ name }}, labels: {app: {{ name }}}}
+metadata: {name: {{ n[name] }}, labels: {app: {{ n[name] }}}}
 spec:
-  selector: {app: {{ name }}}
+  selector: {app: {{ n[name] }}}
   ports: [{name: {{ "http" if workload.port == 8080 else name }}, port: {{ workload.port }}, targetPort: {{ workload.port }}}]
 {% endfor %}

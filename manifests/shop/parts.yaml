@@ -3,14 +3,14 @@
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: {{ name }}, labels: {app: {{ name }}}}
+metadata: {name: {{ n[name] }}, labels: {app: {{ n[name] }}}}
 spec:
-  replicas: 1
+  replicas: {{ replicas.get(name, 1) }}
   strategy: {type: {{ strategy }}}
-  selector: {matchLabels: {app: {{ name }}}}
+  selector: {matchLabels: {app: {{ n[name] }}}}
   template:
     metadata:
-      labels: {app: {{ name }}}
+      labels: {app: {{ n[name] }}, tier: {{ app.workloads[name].tier }}}
       {% if metrics_port %}
       annotations: {prometheus.io/scrape: "true", prometheus.io/port: "{{ metrics_port }}"}
       {% endif %}
@@ -39,10 +39,10 @@ spec:
 {% macro telemetry_env(name) %}
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
             - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
-            - {name: OTEL_SERVICE_NAME, value: {{ name }}}
+            - {name: OTEL_SERVICE_NAME, value: {{ n[name] }}}
             - {name: OTEL_RESOURCE_ATTRIBUTES, value: "k8s.namespace.name=$(POD_NAMESPACE),k8s.pod.name=$(POD_NAME)"}
 {% endmacro %}
 
 {% macro secret_env(variable, secret, key) %}
-            - {name: {{ variable }}, valueFrom: {secretKeyRef: {name: {{ secret }}, key: {{ key }}}}}
+            - {name: {{ variable }}, valueFrom: {secretKeyRef: {name: {{ n[secret] }}, key: {{ key }}}}}
 {% endmacro %}

@@ -1,39 +1,41 @@
-{% import "parts.yaml" as parts %}
+{% import "parts.yaml" as parts with context %}
 {% for name, workload in app.workloads.items() if name in releases %}
 {% set upstreams = workload.calls | select("in", releases) | list %}
 ---
 apiVersion: v1
 kind: ConfigMap
-metadata: {name: {{ name }}-config}
+metadata: {name: {{ n[name ~ "-config"] }}}
 data:
   {% for upstream in upstreams %}
-  {{ upstream | upper }}_URL: http://{{ upstream }}:8080
+  {{ upstream | upper }}_URL: http://{{ n[upstream] }}:8080
   {% endfor %}
   {% if upstreams %}
   HTTP_TIMEOUT_SECONDS: "{{ workload.timeout }}"
   CONNECT_TIMEOUT_SECONDS: "0.8"
   HTTP_RETRIES: "1"
+  RETRY_ON: connect-failure
+  RETRY_BACKOFF_SECONDS: "0.05"
   {% endif %}
   {% if "postgres" in workload.calls %}
-  PGHOST: postgres
+  PGHOST: {{ n.postgres }}
   PGUSER: shop
   PGDATABASE: postgres
   DB_POOL_SIZE: "4"
   DB_TIMEOUT_SECONDS: "2"
   {% endif %}
   {% if "valkey" in workload.calls %}
-  VALKEY_URL: redis://valkey:6379
+  VALKEY_URL: redis://{{ n.valkey }}:6379
   VALKEY_TIMEOUT_SECONDS: "1.5"
   {% endif %}
   {% if name == "checkout" %}
-  TAX_RATES_CONFIGMAP: tax-rates
+  TAX_RATES_CONFIGMAP: {{ n["tax-rates"] }}
   {% endif %}
 {{ parts.deployment(name, metrics_port=8080) }}
-      serviceAccountName: {{ "checkout" if name == "checkout" else "apps" }}
+      serviceAccountName: {{ n["checkout" if name == "checkout" else "apps"] }}
       containers:
         - name: {{ name }}
           image: {{ image("shop/" ~ name, releases[name]) }}
-          envFrom: [{configMapRef: {name: telemetry}}, {configMapRef: {name: {{ name }}-config}}]
+          envFrom: [{configMapRef: {name: {{ n["telemetry"] }}}}, {configMapRef: {name: {{ n[name ~ "-config"] }}}}]
           env:
 {{ parts.telemetry_env(name) }}
 {% if "postgres" in workload.calls %}

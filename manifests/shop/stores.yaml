@@ -1,8 +1,8 @@
-{% import "parts.yaml" as parts %}
+{% import "parts.yaml" as parts with context %}
 ---
 apiVersion: v1
 kind: ConfigMap
-metadata: {name: postgres-config}
+metadata: {name: {{ n["postgres-config"] }}}
 data:
   postgresql.conf: {{ file("postgresql.conf") | tojson }}
   start.sh: {{ file("postgres-start.sh") | tojson }}
@@ -10,10 +10,10 @@ data:
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim
-metadata: {name: postgres-data}
+metadata: {name: {{ n["postgres-data"] }}}
 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 {{ parts.deployment("postgres", "Recreate", uid=999, group=999) }}
-      serviceAccountName: apps
+      serviceAccountName: {{ n["apps"] }}
       containers:
         - name: postgres
           image: {{ image("library/postgres") }}
@@ -24,14 +24,16 @@ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
           ports: [{name: postgres, containerPort: 5432}]
 {{ parts.probes("tcpSocket: {port: postgres}") }}
 {{ parts.resources(96, 256) }}
+          # At SIGTERM it would wait for its clients to leave.
+          lifecycle: {preStop: {exec: {command: [bash, -c, kill -INT 1]}}}
           volumeMounts: [{name: config, mountPath: /etc/postgres}, {name: data, mountPath: /data}]
       volumes:
-        - {name: config, configMap: {name: postgres-config}}
-        - {name: data, persistentVolumeClaim: {claimName: postgres-data}}
+        - {name: config, configMap: {name: {{ n["postgres-config"] }}}}
+        - {name: data, persistentVolumeClaim: {claimName: {{ n["postgres-data"] }}}}
 ---
 apiVersion: v1
 kind: ConfigMap
-metadata: {name: valkey-config}
+metadata: {name: {{ n["valkey-config"] }}}
 data:
   valkey.conf: |
     port 6379
@@ -40,7 +42,7 @@ data:
     maxmemory-policy volatile-lru
     save ""
 {{ parts.deployment("valkey", "Recreate") }}
-      serviceAccountName: apps
+      serviceAccountName: {{ n["apps"] }}
       containers:
         - name: valkey
           image: {{ image("library/valkey") }}
@@ -51,4 +53,4 @@ data:
 {{ parts.probes("tcpSocket: {port: valkey}") }}
 {{ parts.resources(32, 96) }}
           volumeMounts: [{name: config, mountPath: /etc/valkey}]
-      volumes: [{name: config, configMap: {name: valkey-config}}]
+      volumes: [{name: config, configMap: {name: {{ n["valkey-config"] }}}}]

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from kubedrill.cli import clusters, evaluating, exporting, machine, playing
+from kubedrill.cli import clusters, evaluating, exporting, listing, machine, playing
 from kubedrill.cli.terminal import complain
 from kubedrill.formats.errors import KubedrillError
 
@@ -21,7 +21,8 @@ for command in (
     evaluating.score,
     evaluating.rescore,
     evaluating.report,
-    playing.scenarios,
+    listing.scenarios,
+    playing.prove,
     playing.operator,
     clusters.fetch,
     exporting.export,

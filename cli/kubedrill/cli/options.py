@@ -1,9 +1,12 @@
 """Arguments that several commands share."""
 
+import os
 from enum import StrEnum
 from typing import Annotated
 
 import typer
+
+_MOST_SHOPS = 8  # The embedded cluster's two nodes hold 220 pods.
 
 
 class ClusterChoice(StrEnum):
@@ -11,6 +14,12 @@ class ClusterChoice(StrEnum):
     embedded = "embedded"
     kind = "kind"
     kubeconfig = "kubeconfig"
+
+
+class DifficultyChoice(StrEnum):
+    easy = "easy"
+    normal = "normal"
+    hard = "hard"
 
 
 class SandboxChoice(StrEnum):
@@ -27,7 +36,7 @@ Scenarios = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[SCENARIO]...",
-        help="Built-in names or files. Default: all built-in ones.",
+        help="Built-in names, scenario files, or incidents to replay. Default: all built-in ones.",
         show_default=False,
     ),
 ]
@@ -37,13 +46,24 @@ Seed = Annotated[
         min=0, max=2**53, metavar="N", help="Decides the plan. Default: a fresh one.", show_default=False
     ),
 ]
+Difficulty = Annotated[
+    DifficultyChoice,
+    typer.Option(
+        case_sensitive=False, help="easy: the fault alone. normal: among decoys. hard: more, and noise."
+    ),
+]
+Window = Annotated[
+    str,
+    typer.Option(metavar="TIME", help="How long a snapshot spans at least, half of it healthy: 30s to 30m."),
+]
+FixedNames = Annotated[bool, typer.Option("--fixed-names", help="Call the shop's objects by their roles.")]
 Jobs = Annotated[
     int | None,
     typer.Option(
         min=1,
         max=64,
         metavar="N",
-        help="Incidents to play at once. Default: 3 on the embedded cluster, else 2.",
+        help="Incidents to play at once. Default: by the cores and memory on the embedded cluster, else 2.",
     ),
 ]
 Cluster = Annotated[
@@ -64,7 +84,7 @@ Registry = Annotated[
 AllowClusterWide = Annotated[
     bool,
     typer.Option(
-        "--allow-cluster-wide", help="With --context: allow faults that reach beyond their namespace."
+        "--allow-cluster-wide", help="With --context: allow faults and decoys that have no namespace."
     ),
 ]
 Sandbox = Annotated[
@@ -75,5 +95,8 @@ Repeats = Annotated[int, typer.Option(min=1, metavar="N", help="Trials for each 
 
 
 def default_jobs(provider: str) -> int:
-    """What two cores can observe at once with room to spare. kind's nodes take more of them."""
-    return 3 if provider == "embedded" else 2
+    """An incident mostly waits. It averages 0.4 cores, and kind's nodes leave room for few of them."""
+    if provider != "embedded":
+        return 2
+    gibibytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    return max(1, int(min(2.5 * len(os.sched_getaffinity(0)), gibibytes - 2, _MOST_SHOPS)))

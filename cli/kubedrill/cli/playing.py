@@ -1,7 +1,5 @@
 """Commands that play scenarios on a cluster."""
 
-import json
-import secrets
 import time
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +9,7 @@ import typer
 
 from kubedrill.cli import options
 from kubedrill.cli.agent_options import MaxCost, with_agent
+from kubedrill.cli.choosing import choose, recipe
 from kubedrill.cli.target import Target, connected
 from kubedrill.cli.terminal import counting, out, plain, progress
 from kubedrill.formats import paths
@@ -20,8 +19,14 @@ if TYPE_CHECKING:
     from kubedrill.agent.attempt import Agent
     from kubedrill.cluster.provider import Provider
     from kubedrill.operator.batch import Trials, Update
-    from kubedrill.operator.planning import Draw
+    from kubedrill.operator.planning.draws import Draw
 
+Folder = Annotated[
+    Path | None,
+    typer.Option("--out", metavar="DIR", help="Default: a new folder in runs/.", show_default=False),
+]
+
+_DRY_SEEDS = 30
 _STYLES = {"Certified": "green", "Skipped": "yellow", "Refused": "red", "Failed": "red"}
 
 
@@ -29,6 +34,9 @@ _STYLES = {"Certified": "green", "Skipped": "yellow", "Refused": "red", "Failed"
 def run(
     scenarios: options.Scenarios = None,
     seed: options.Seed = None,
+    difficulty: options.Difficulty = options.DifficultyChoice.normal,
+    window: options.Window = "30s",
+    fixed_names: options.FixedNames = False,
     repeats: options.Repeats = 3,
     jobs: options.Jobs = None,
     cluster: options.Cluster = options.ClusterChoice.auto,
@@ -38,10 +46,7 @@ def run(
     registry: options.Registry = None,
     allow_cluster_wide: options.AllowClusterWide = False,
     sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
-    folder: Annotated[
-        Path | None,
-        typer.Option("--out", metavar="DIR", help="Default: a new folder in runs/.", show_default=False),
-    ] = None,
+    folder: Folder = None,
     max_cost: MaxCost = None,
     *,
     agent: "Agent",
@@ -53,8 +58,13 @@ def run(
     from kubedrill.operator.handlers.trials import Chosen
     from kubedrill.operator.sandboxes import open_sandbox
 
-    draws = _draw(scenarios, seed, None)
-    folder = folder or Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}")
+    draws = choose(
+        scenarios,
+        seed,
+        None,
+        recipe(difficulty, window, fixed_names, cluster_decoys=allow_cluster_wide or not context),
+    )
+    folder = folder or _new_run()
     growing, chosen = GrowingRun(folder, agent, repeats), Chosen(agent, open_budget(folder, agent, max_cost))
     provider = _provider(
         Target(cluster, node_image, nodes, context, registry), draws, allow_cluster_wide, folder
@@ -74,10 +84,15 @@ def generate(
     count: Annotated[
         int | None,
         typer.Option(
-            min=1, metavar="N", help="Scenarios take turns, a seed higher each round. Default: one round."
+            min=1,
+            metavar="N",
+            help="Families take turns, and the scenarios of each. Default: each scenario once.",
         ),
     ] = None,
     seed: options.Seed = None,
+    difficulty: options.Difficulty = options.DifficultyChoice.normal,
+    window: options.Window = "30s",
+    fixed_names: options.FixedNames = False,
     jobs: options.Jobs = None,
     cluster: options.Cluster = options.ClusterChoice.auto,
     node_image: options.NodeImage = None,
@@ -87,7 +102,12 @@ def generate(
     allow_cluster_wide: options.AllowClusterWide = False,
 ) -> None:
     """Play scenarios and save the certified incidents. Prints their folders."""
-    draws = _draw(scenarios, seed, count)
+    draws = choose(
+        scenarios,
+        seed,
+        count,
+        recipe(difficulty, window, fixed_names, cluster_decoys=allow_cluster_wide or not context),
+    )
     provider = _provider(
         Target(cluster, node_image, nodes, context, registry), draws, allow_cluster_wide, folder
     )
@@ -98,21 +118,34 @@ def generate(
     _raise_failures(endings, folder)
 
 
-def scenarios(
-    as_json: Annotated[bool, typer.Option("--json", help="Print a list of objects.")] = False,
+def prove(
+    source: Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario file, or a built-in name.")],
+    plays: Annotated[int, typer.Option(min=1, metavar="N", help="Seeds to play it with.")] = 3,
+    seed: options.Seed = None,
+    difficulty: options.Difficulty = options.DifficultyChoice.normal,
+    folder: Folder = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = options.ClusterChoice.auto,
+    node_image: options.NodeImage = None,
+    nodes: options.Nodes = None,
+    context: options.Context = None,
+    registry: options.Registry = None,
+    allow_cluster_wide: options.AllowClusterWide = False,
 ) -> None:
-    """List the built-in scenarios."""
-    from kubedrill.formats import scenario
+    """Check a scenario on many seeds without a cluster, then play it on a few, and print each certificate."""
+    from kubedrill.formats.incident import certificate_in
 
-    listed = [
-        scenario.find(name).model_dump(include={"name", "family", "description"})
-        for name in scenario.built_in()
-    ]
-    if as_json:
-        print(json.dumps(listed, indent=2))
-        return
-    for entry in listed:
-        out.print(plain(f"{entry['name']:22}{entry['family']:11}{entry['description']}"))
+    wanted = recipe(difficulty, "30s", False, cluster_decoys=allow_cluster_wide or not context)
+    drawn = choose([source], seed, max(plays, _DRY_SEEDS), wanted)
+    progress(f"It gives a plan for each of {len(drawn)} seeds")
+    folder, target = folder or _new_run(), Target(cluster, node_image, nodes, context, registry)
+    endings = _play(_provider(target, drawn, allow_cluster_wide, folder), drawn[:plays], folder, jobs, None)
+    for ending in endings:
+        out.print(plain(f"{_label(ending)}: {ending.phase.lower()}"))
+        for part in certificate_in(folder / ending.folder) if ending.folder else ():
+            out.print(plain(f"  {'' if part.passed else 'NOT '}{part.name}: {part.finding}"))
+    _raise_failures(endings, folder)
+    out.print(plain(f"Proven on {plays} seeds. Saved in {folder}"))
 
 
 def operator(
@@ -141,14 +174,8 @@ def operator(
             running.check()
 
 
-def _draw(names: list[str] | None, seed: int | None, count: int | None) -> list["Draw"]:
-    from kubedrill.formats import scenario
-    from kubedrill.operator.planning import draw
-
-    found = [scenario.find(name) for name in names or scenario.built_in()]
-    chosen = [entry for index, entry in enumerate(found) if entry not in found[:index]]
-    first = secrets.randbelow(10**9) if seed is None else seed
-    return [draw(chosen[n % len(chosen)], first + n // len(chosen)) for n in range(count or len(chosen))]
+def _new_run() -> Path:
+    return Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}")
 
 
 def _provider(target: Target, draws: list["Draw"], allow_cluster_wide: bool, folder: Path) -> "Provider":
@@ -204,4 +231,4 @@ def _raise_failures(endings: list["Update"], folder: Path) -> None:
 
 
 def _label(update: "Update") -> str:
-    return f"{update.draw.scenario.name}, seed {update.draw.seed}"
+    return f"{update.draw.scenario}, seed {update.draw.seed}"

@@ -1,6 +1,7 @@
 """Renders the shipped manifests, and tells whether what they deployed is ready."""
 
 import threading
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -18,17 +19,20 @@ READY_SECONDS = 180
 
 
 def render_text(template: Path, **values: object) -> str:
+    return _environment(template.parent).get_template(template.name).render(values)
+
+
+@cache
+def _environment(folder: Path) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(template.parent),
+        loader=jinja2.FileSystemLoader(folder),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(
-        values, image=reference, file=lambda name: (template.parent / name).read_text()
-    )
-    return environment.get_template(template.name).render()
+    environment.globals.update(image=reference, file=lambda name: (folder / name).read_text())
+    return environment
 
 
 def render(name: str, registry: str = REGISTRY, /, **values: object) -> list[Json]:

@@ -16,6 +16,7 @@ class Site(BaseModel):
     kubedrill: str  # The version that prepared it.
     registry: str
     one_machine: bool  # Its nodes share their cores, so that incidents could starve each other.
+    light_nodes: bool = False  # They leave those cores to the shops.
     unmet: dict[Need, str]  # What the probes found lacking, and why.
 
     def lacks(self, needs: Iterable[Need]) -> str | None:

@@ -9,51 +9,12 @@ from typing import Literal
 from pydantic import Field
 
 from kubedrill.formats.documents import Json, Strict, load
-from kubedrill.formats.entity import CLUSTER, Entity
 from kubedrill.formats.errors import BadInput
-from kubedrill.formats.scenario import Deadlines, Evidence, Need, Settle
+from kubedrill.formats.plan import Plan
+
+REFUSAL_FILE = "refusal.json"
 
 type PartName = Literal["healthy", "broken", "caused", "evident", "clean"]
-
-
-class Change(Strict):
-    """An object as it is before and after a change; None where it does not exist."""
-
-    before: Json | None
-    after: Json | None
-    manager: str
-
-    @property
-    def entity(self) -> Entity:
-        return Entity.of(self.after or self.before or {})
-
-    def reversed(self) -> "Change":
-        return Change(before=self.after, after=self.before, manager=self.manager)
-
-
-class Root(Strict):
-    change: Change
-    evidence: list[Evidence]
-
-
-class Plan(Strict):
-    """A scenario with everything drawn. The scenario, the seed and kubedrill's version decide it."""
-
-    namespace: str
-    draws: Json
-    summary: str
-    repair: str
-    roots: list[Root]
-    triggers: list[Change]
-    settle: list[Settle]
-    deadlines: Deadlines
-    needs: list[Need] = []
-
-    @property
-    def cluster_wide(self) -> bool:
-        """Whether it changes anything outside of its namespace."""
-        changes = [*(root.change for root in self.roots), *self.triggers]
-        return any(change.entity.namespace == CLUSTER for change in changes)
 
 
 class Part(Strict):
@@ -124,6 +85,14 @@ class IncidentFolder:
                 "Restore the folder, or remove it and generate it again."
             )
         return record
+
+
+def certificate_in(folder: Path) -> list[Part]:
+    """Of an incident, or of a play that was refused."""
+    refusal = folder / REFUSAL_FILE
+    return (
+        load(Refusal, refusal) if refusal.exists() else load(Record, IncidentFolder(folder).record)
+    ).certificate
 
 
 def incidents_in(folder: Path) -> list[IncidentFolder]:

@@ -66,7 +66,7 @@ def certified(folder: IncidentFolder) -> SavedIncident:
         scenario=record.scenario,
         seed=record.seed,
         family=record.family.lower(),
-        difficulty="easy",  # The fault alone, which is all that a plan can hold.
+        difficulty=record.plan.recipe.difficulty,
         sha256=_digest(record.checksums),
         truth=load_truth(folder.truth),
         evidence=folder.snapshot,

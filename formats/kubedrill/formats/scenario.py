@@ -1,5 +1,6 @@
 """A scenario file: a fault mechanism with its target and values left open. See docs/scenarios.md."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,6 +12,7 @@ from kubedrill.formats.paths import shipped
 
 type Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 type Need = Literal["network-policy", "volumes", "several-nodes"]
+type Draws = dict[str, Annotated[list[Any], Field(min_length=1)] | str]
 
 
 class Edit(Strict):
@@ -19,12 +21,16 @@ class Edit(Strict):
     object: Text
     patch: Json | None = None
     create: Json | None = None
+    like: Text | None = None
     delete: bool = False
+    rollout: Literal["release", "restart"] | None = None
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        if (self.patch is not None) + (self.create is not None) + self.delete != 1:
-            raise ValueError("give exactly one of patch, create and delete")
+        if (self.patch is not None) + (self.create is not None) + self.delete + bool(self.rollout) != 1:
+            raise ValueError("give exactly one of patch, create, delete and rollout")
+        if self.like and self.create is None:
+            raise ValueError("like goes with create")
         return self
 
 
@@ -49,8 +55,17 @@ class Fault(Edit):
 class Settle(Strict):
     """What a person would do after the undo to have it take effect at once."""
 
-    action: Literal["retry-pods", "restart"]
-    deployment: Text
+    action: Literal["retry-pods", "restart", "patch"]
+    deployment: Text | None = None
+    object: Text | None = None
+    patch: Json | None = None
+
+    @model_validator(mode="after")
+    def _has_its_target(self) -> Self:
+        given = (self.deployment is not None, self.object is not None, self.patch is not None)
+        if given != ((False, True, True) if self.action == "patch" else (True, False, False)):
+            raise ValueError("the action patch takes object and patch; the others take deployment")
+        return self
 
 
 class Deadlines(Strict):
@@ -59,14 +74,19 @@ class Deadlines(Strict):
 
 
 class Scenario(Strict):
+    """A fault mechanism, with its target and values left open."""
+
     version: Literal[1]
     name: Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=63)]
     family: Text
     description: str = ""
     summary: Text
     needs: list[Need] = []
-    draw: dict[str, Annotated[list[Any], Field(min_length=1)] | str] = {}
+    draw: Draws = {}
+    setup: list[Edit] = []
     fault: Fault
+    hurts: Text | None = None
+    latent: bool = False
     triggers: list[Edit] = []
     settle: list[Settle] = []
     repair: Text
@@ -81,9 +101,20 @@ class Scenario(Strict):
         given = {name: value for name, value in fields.items() if value is not None}
         return given | {"version": 1} if given.get("version") == "1" else given
 
+    @model_validator(mode="after")
+    def _can_be_exposed(self) -> Self:
+        if self.latent and not self.triggers:
+            raise ValueError("a latent fault needs triggers to expose it")
+        return self
+
 
 def built_in() -> dict[str, Path]:
     return {path.stem: path for path in sorted(shipped("scenarios").glob("*.yaml"))}
+
+
+@cache
+def catalogue() -> list[Scenario]:
+    return [load(Scenario, path) for path in built_in().values()]
 
 
 def find(name_or_path: str) -> Scenario:

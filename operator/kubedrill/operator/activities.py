@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
-from kubedrill.formats.incident import Change
+from kubedrill.formats.errors import Stopped
+from kubedrill.formats.plan import Change
 from kubedrill.operator import changes, observation
 from kubedrill.operator.monitoring import Monitor
 
@@ -38,9 +39,19 @@ def change(document: str, configuration: Json) -> None:
     )
 
 
+def pause(seconds: float, configuration: Json) -> None:
+    if configuration["stop"].wait(seconds):
+        raise Stopped
+
+
+def patch(target: str, document: str, configuration: Json) -> None:
+    entity = Entity(configuration["namespace"], *target.split("/"))
+    configuration["kube"].patch(entity, json.loads(document), "kubectl-patch")
+
+
 def restart(deployment: str, configuration: Json) -> None:
-    patch = {"spec": {"template": _stamp("kubectl.kubernetes.io/restartedAt")}}
-    configuration["kube"].patch(Entity(configuration["namespace"], "Deployment", deployment), patch, _KUBECTL)
+    stamp = {"spec": {"template": _stamp("kubectl.kubernetes.io/restartedAt")}}
+    configuration["kube"].patch(Entity(configuration["namespace"], "Deployment", deployment), stamp, _KUBECTL)
 
 
 def retry_pods(deployment: str, configuration: Json) -> None:

@@ -6,7 +6,8 @@ import threading
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.documents import Json
-from kubedrill.operator.planning import Draw
+from kubedrill.operator.planning.draws import Draw
+from kubedrill.operator.planning.scope import runs_alone
 from kubedrill.operator.status import Status, unfinished
 
 WAITING_FOR = "waiting for Incident"
@@ -37,7 +38,7 @@ def _rival(kube: Kube, name: str, draw: Draw, *, queued_too: bool) -> str | None
 
 def _conflict(other: Json, draw: Draw, queued_too: bool) -> str | None:
     in_flight = other.get("phase", "Pending") != "Pending"
-    if draw.plan.cluster_wide:
+    if runs_alone(draw.plan):
         return "this one's fault is cluster-wide" if in_flight else None
     # One that waits to run alone is not overtaken, or it might wait for ever.
     if other.get("clusterWide") and (in_flight or (queued_too and other["message"].startswith(WAITING_FOR))):

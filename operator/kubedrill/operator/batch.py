@@ -7,8 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
 from kubedrill.agent.sandbox import Sandbox
 from kubedrill.cluster.kube import ApiError, Kube
 from kubedrill.cluster.streams import Streams
@@ -16,7 +14,7 @@ from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS
 from kubedrill.operator.evaluation import GrowingRun
 from kubedrill.operator.handlers.trials import Chosen
-from kubedrill.operator.planning import Draw
+from kubedrill.operator.planning.draws import Draw
 from kubedrill.operator.runtime import RUN_LABEL, Settings, operating
 from kubedrill.operator.status import FINAL
 
@@ -65,8 +63,7 @@ def play_batch(
         """No more than can run at once, so that they start in the order given."""
         if waiting:
             draw = waiting.pop(0)
-            definition = yaml.safe_dump(draw.scenario.model_dump(exclude_defaults=True), sort_keys=False)
-            create("Incident", f"{run}-{draw.id}", draw, {"definition": definition, "seed": draw.seed})
+            create("Incident", f"{run}-{draw.id}", draw, draw.spec)
 
     try:
         sandbox, chosen = (trials.sandbox, trials.chosen) if trials else (None, None)

@@ -9,21 +9,27 @@ from kubedrill.cluster.images.catalogue import relocated
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats.entity import Entity
-from kubedrill.formats.incident import Change
+from kubedrill.formats.plan import Change
+
+# An object is replaced to change these.
+_FIXED = {"PersistentVolumeClaim": "spec", "PriorityClass": "value"}
 
 
 def make(kube: Kube, change: Change, registry: str, stop: threading.Event | None = None) -> None:
     """Touches only the fields that differ, so that an undo leaves later changes to the object in place."""
     change = located(change, registry)
     entity = change.entity
-    if change.after is None:
-        kube.delete(entity)
-        until_clear(lambda: f"{entity} is not gone" if kube.get(*_address(entity)) else None, 60, stop)
-    elif change.before is None:
-        kube.create(change.after, change.manager)
-    elif operations := jsonpatch.make_patch(change.before, change.after).patch:
-        kube.patch(entity, operations, change.manager)
-    if change.after and entity.kind == "ResourceQuota":
+    before, after, fixed = change.before, change.after, _FIXED.get(entity.kind, "kind")
+    if before and after and before.get(fixed) == after.get(fixed):
+        if operations := jsonpatch.make_patch(before, after).patch:
+            kube.patch(entity, operations, change.manager)
+    else:
+        if before:
+            kube.delete(entity)
+            until_clear(lambda: f"{entity} is not gone" if kube.get(*_address(entity)) else None, 60, stop)
+        if after:
+            kube.create(after, change.manager)
+    if after and entity.kind == "ResourceQuota":
         until_clear(lambda: _quota_lags(kube, entity), 60, stop)
 
 

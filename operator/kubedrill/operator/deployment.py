@@ -9,42 +9,36 @@ from kubedrill.cluster.kube import ApiError, Kube, path_of
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import KubedrillError
-from kubedrill.formats.incident import Change
+from kubedrill.formats.plan import Plan
 from kubedrill.operator import changes
 from kubedrill.operator.capture.recorder import CLUSTER_WIDE
 from kubedrill.operator.monitoring import Monitor
-from kubedrill.operator.pacing import Waves
+from kubedrill.operator.pacing import Turns
 
 _PODS_AT_ONCE = 6
 
 
 @contextmanager
-def deployed(
-    kube: Kube,
-    registry: str,
-    baseline: list[Change],
-    waves: Waves,
-    stop: threading.Event,
-    *,
-    cluster_wide: bool,
-) -> Iterator[Monitor]:
-    namespace, *contents = baseline
+def deployed(kube: Kube, registry: str, plan: Plan, pace: Turns, stop: threading.Event) -> Iterator[Monitor]:
+    namespace, *contents = plan.baseline
     name = namespace.entity.name
     monitor = Monitor(kube, name)
     until_clear(lambda: _still_there(kube, name), 120, stop)
     with ExitStack() as cleanup:
         changes.make(kube, namespace, registry, stop)
-        cleanup.callback(remove, kube, name, cluster_wide=cluster_wide)
+        cleanup.callback(remove, kube, name, cluster_wide=plan.cluster_wide)
         if kube.in_cluster:
             _gain_access(kube, name, stop)
-        with waves.starting(name, stop):
+        with pace.starting(name, stop):
+            started = 0
             for change in contents:
-                if change.entity.kind == "Deployment":
+                started += bool(change.after and change.after.get("spec", {}).get("replicas"))
+                if started > _PODS_AT_ONCE:
                     manifests.await_ready(kube, name, stop, but=_PODS_AT_ONCE - 1)
                 changes.make(kube, change, registry, stop)
             manifests.await_ready(kube, name, stop)
-        cleanup.enter_context(waves.observed(name, stop))
-        cleanup.enter_context(monitor.users())
+        cleanup.enter_context(pace.observed(name, stop))
+        cleanup.enter_context(monitor.users(plan.traffic))
         until_clear(monitor.unscraped, 60, stop)
         yield monitor
 

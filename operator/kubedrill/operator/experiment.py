@@ -3,9 +3,11 @@
 `run_experiment` will not do: it needs the main thread, and rolls back before anything could be captured.
 """
 
+import json
 import logging
 import re
 import threading
+from typing import get_args
 
 from chaoslib.activity import run_activity
 from chaoslib.exceptions import ActivityFailed
@@ -16,39 +18,30 @@ from chaoslib.run import EventHandlerRegistry
 from kubedrill.cluster.kube import Kube
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError, Stopped
-from kubedrill.formats.incident import Change, Plan
+from kubedrill.formats.plan import Burst, Change, Plan, Stage
+from kubedrill.formats.scenario import Settle
 from kubedrill.operator import activities
+from kubedrill.operator.planning.schedule import OPENING
 
-HEALTHY_SECONDS = 15
 STEADY_WITHIN = 45
 
 
 def compile_experiment(plan: Plan) -> Json:
-    faults = [root.change for root in plan.roots]
     probe = activity(
         "probe", "users are served and nobody is paged", "health", hold="${hold}", within="${within}"
     )
     experiment = {
         "title": plan.summary,
         "description": plan.repair,
-        "configuration": {
-            "namespace": plan.namespace,
-            "hold": HEALTHY_SECONDS,
-            "within": STEADY_WITHIN,
-        },
+        "configuration": {"namespace": plan.namespace, "hold": OPENING, "within": STEADY_WITHIN},
         "steady-state-hypothesis": {
             "title": "The application is healthy",
             "probes": [probe | {"tolerance": {"type": "regex", "target": "verdict", "pattern": "^healthy$"}}],
         },
-        "method": [*(_change("fault", c) for c in faults), *(_change("trigger", c) for c in plan.triggers)],
+        "method": [step for stage in get_args(Stage.__value__) for step in _steps(plan, stage)],
         "rollbacks": [
-            *(_change("undo", change.reversed()) for change in reversed(faults)),
-            *(
-                activity(
-                    "action", f"settle {s.deployment}", s.action.replace("-", "_"), deployment=s.deployment
-                )
-                for s in plan.settle
-            ),
+            *(_change("undo", root.change.reversed()) for root in reversed(plan.roots)),
+            *map(_settle, plan.settle),
         ],
     }
     ensure_experiment_is_valid(experiment)
@@ -59,6 +52,7 @@ class Experiment:
     def __init__(self, plan: Plan, kube: Kube, registry: str, stop: threading.Event) -> None:
         # Its failures are raised below; logged as well, they would reach the terminal twice.
         logging.getLogger("chaostoolkit").setLevel(logging.CRITICAL)
+        self._plan = plan
         self._document = compile_experiment(plan)
         self._configuration = self._document["configuration"] | {
             "kube": kube,
@@ -76,16 +70,19 @@ class Experiment:
             raise self._failure(run["activity"], "".join(run["exception"][-1:]))
         return state["steady_state_met"], run["output"]
 
-    def method(self) -> None:
-        self._play(self._document["method"])
+    def play(self, stage: Stage) -> None:
+        self._run(*_steps(self._plan, stage))
 
-    def rollbacks(self) -> None:
-        self._play(self._document["rollbacks"])
+    def undo(self, root: int) -> None:
+        self._run(_change("undo", self._plan.roots[root].change.reversed()))
 
-    def settle_alone(self) -> None:
-        self._play([step for step in self._document["rollbacks"] if step["provider"]["func"] != "change"])
+    def redo(self, root: int) -> None:
+        self._run(_change("fault", self._plan.roots[root].change))
 
-    def _play(self, steps: list[Json]) -> None:
+    def settle(self) -> None:
+        self._run(*map(_settle, self._plan.settle))
+
+    def _run(self, *steps: Json) -> None:
         for step in steps:
             try:
                 run_activity(step, self._configuration, {})
@@ -93,18 +90,45 @@ class Experiment:
                 raise self._failure(step, str(error)) from error
 
     def _failure(self, step: Json, detail: str) -> KubedrillError:
-        cause = re.sub(
-            r"^((chaoslib|kubedrill)\.[\w.]+: )+", "", detail.strip()
-        )  # Names of exception classes.
+        # Names of exception classes are left out.
+        cause = re.sub(r"^((chaoslib|kubedrill)\.[\w.]+: )+", "", detail.strip())
         return (
             Stopped() if self._stop.is_set() else KubedrillError(f"the step '{step['name']}' failed: {cause}")
         )
 
 
+def _steps(plan: Plan, stage: Stage) -> list[Json]:
+    cast, steps, clock = plan.cast(), [], 0.0
+    if stage == "alerted":
+        steps.append(activity("probe", "wait for a page", "breakage", within=plan.deadlines.alert))
+    unscheduled = [(role, index) for role, changes in cast.items() for index in range(len(changes))]
+    for burst in plan.schedule or [Burst(stage="fault", at=0, changes=unscheduled)]:
+        if burst.stage == stage:
+            if burst.at > clock:
+                steps.append(activity("action", "pause", "pause", seconds=round(burst.at - clock, 1)))
+                clock = burst.at
+            steps += [_change(role, cast[role][index]) for role, index in burst.changes]
+    return steps
+
+
 def _change(role: str, change: Change) -> Json:
-    # chaoslib reads $name in arguments as its own variables.
-    document = change.model_dump_json().replace("$", "$$")
-    return activity("action", f"{role} {change.entity}", "change", document=document)
+    return activity(
+        "action", f"{role} {change.entity}", "change", document=_literal(change.model_dump_json())
+    )
+
+
+def _settle(step: Settle) -> Json:
+    name = f"settle {step.deployment or step.object}"
+    if step.deployment:
+        return activity("action", name, step.action.replace("-", "_"), deployment=step.deployment)
+    return activity(
+        "action", name, "patch", target=str(step.object), document=_literal(json.dumps(step.patch))
+    )
+
+
+def _literal(text: str) -> str:
+    """chaoslib reads $name in arguments as its own variables."""
+    return text.replace("$", "$$")
 
 
 def activity(kind: str, name: str, function: str, **arguments: str | float) -> Json:

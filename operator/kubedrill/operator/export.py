@@ -1,6 +1,5 @@
 """An incident as an experiment for plain `chaos run`. Exported ones name this module as their control."""
 
-import json
 import logging
 import threading
 from contextlib import ExitStack
@@ -13,18 +12,19 @@ from kubedrill.cluster import ownership, providers, site
 from kubedrill.cluster.kube import Kube
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError
-from kubedrill.formats.incident import Change, Plan
+from kubedrill.formats.plan import Plan
 from kubedrill.operator import activities, monitoring
 from kubedrill.operator.certificate.experimental import RECOVERED_SECONDS
 from kubedrill.operator.deployment import deployed
 from kubedrill.operator.experiment import STEADY_WITHIN, activity, compile_experiment
-from kubedrill.operator.pacing import Waves
+from kubedrill.operator.pacing import Turns
+from kubedrill.operator.planning.scope import runs_alone
 
 _EXTENSION = "kubedrill"
 _staged = ExitStack()
 
 
-def exported(plan: Plan, baseline: list[Change]) -> Json:
+def exported(plan: Plan) -> Json:
     experiment = compile_experiment(plan)
     experiment["title"] = experiment["title"].replace("$", "$$")  # chaoslib reads $name as its variable.
     # The control waits for the shop to settle, so the hypothesis need allow no time for that.
@@ -35,22 +35,12 @@ def exported(plan: Plan, baseline: list[Change]) -> Json:
         "within": 0,
     }
     experiment["controls"] = [{"name": "shop", "provider": {"type": "python", "module": __name__}}]
-    experiment["method"].append(activity("probe", "wait for a page", "breakage", within=plan.deadlines.alert))
     experiment["rollbacks"].append(
         activity(
             "action", "wait for recovery", "health", hold=RECOVERED_SECONDS, within=plan.deadlines.recovery
         )
     )
-    shop = [json.loads(change.model_dump_json()) for change in baseline]
-    experiment["extensions"] = [
-        {
-            "name": _EXTENSION,
-            "version": 1,
-            "needs": plan.needs,
-            "cluster_wide": plan.cluster_wide,
-            "baseline": shop,
-        }
-    ]
+    experiment["extensions"] = [{"name": _EXTENSION, "version": 2, "plan": plan.model_dump(mode="json")}]
     ensure_experiment_is_valid(experiment)
     return experiment
 
@@ -58,7 +48,8 @@ def exported(plan: Plan, baseline: list[Change]) -> Json:
 def before_experiment_control(context: Json, configuration: Json, **_: Any) -> None:
     """Deploys the shop, and gives the activities their connection."""
     try:
-        _stage(next(entry for entry in context["extensions"] if entry["name"] == _EXTENSION), configuration)
+        (extension,) = (entry for entry in context["extensions"] if entry["name"] == _EXTENSION)
+        _stage(Plan(**extension["plan"]), configuration)
     except Exception as error:  # chaoslib would swallow any other, and go on without a shop.
         raise InterruptExecution(f"kubedrill could not set the experiment up: {error}") from error
 
@@ -67,26 +58,25 @@ def cleanup_control() -> None:
     _staged.close()
 
 
-def _stage(wanted: Json, configuration: Json) -> None:
-    named, cluster_wide, stop = configuration["context"], wanted["cluster_wide"], threading.Event()
+def _stage(plan: Plan, configuration: Json) -> None:
+    named, stop = configuration["context"], threading.Event()
     kube = Kube(context=named) if named else providers.kept().connect()
     if not (known := site.load(kube)):
         raise KubedrillError(
             f"the cluster is not prepared: run `kubedrill cluster install --context {named}`"
         )
-    if lack := known.lacks(wanted["needs"]):
+    if lack := known.lacks(plan.needs):
         raise KubedrillError(lack)
-    if cluster_wide and named and configuration["allow_cluster_wide"] not in (True, "true"):
+    if plan.cluster_wide and named and configuration["allow_cluster_wide"] not in (True, "true"):
         raise KubedrillError(
-            "its fault reaches the whole cluster. To allow that: --var allow_cluster_wide=true"
+            "it changes objects that have no namespace. To allow that: --var allow_cluster_wide=true"
         )
     shops = kube.items("Namespace", labels=ownership.INCIDENTS)
-    if cluster_wide and any(shop["status"]["phase"] == "Active" for shop in shops):
+    if runs_alone(plan) and any(shop["status"]["phase"] == "Active" for shop in shops):
         raise KubedrillError("its fault reaches the whole cluster, where another incident is being played")
 
     logging.getLogger("chaostoolkit").info("Starting the shop in %s", configuration["namespace"])
     monitoring.await_ready(kube)
-    baseline = [Change(**change) for change in wanted["baseline"]]
-    _staged.enter_context(deployed(kube, known.registry, baseline, Waves(), stop, cluster_wide=cluster_wide))
+    _staged.enter_context(deployed(kube, known.registry, plan, Turns(), stop))
     configuration |= {"kube": kube, "registry": known.registry, "stop": stop}
     activities.health(RECOVERED_SECONDS, STEADY_WITHIN, configuration)

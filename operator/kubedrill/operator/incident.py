@@ -14,7 +14,7 @@ from kubedrill.cluster.ownership import INCIDENTS
 from kubedrill.cluster.site import Site
 from kubedrill.formats import paths
 from kubedrill.formats.errors import KubedrillError
-from kubedrill.formats.incident import IncidentFolder, Part, Record, Refusal, Window
+from kubedrill.formats.incident import REFUSAL_FILE, IncidentFolder, Part, Record, Refusal, Window
 from kubedrill.formats.snapshot import NANO
 from kubedrill.operator import pacing
 from kubedrill.operator.capture.recorder import Recorder
@@ -27,7 +27,7 @@ from kubedrill.operator.deployment import deployed
 from kubedrill.operator.experiment import Experiment
 from kubedrill.operator.monitoring import REPORTING_LAG
 from kubedrill.operator.observation import seconds
-from kubedrill.operator.planning import Draw
+from kubedrill.operator.planning.draws import Draw
 from kubedrill.operator.truth import ground_truth
 
 
@@ -51,7 +51,7 @@ def play(
     draw: Draw, kube: Kube, site: Site, out: Path, onlooker: Onlooker, stop: threading.Event
 ) -> IncidentFolder:
     plan, certificate, neighbours = located(draw.plan, site.registry), [], _shops(kube)
-    waves = pacing.waves(site.one_machine)
+    pace = pacing.pace(site)
 
     def require(part: Part) -> Part:
         certificate.append(part)
@@ -65,24 +65,24 @@ def play(
         experiment = Experiment(draw.plan, kube, site.registry, stop)
         try:
             onlooker.phase("Deploying", "starting the shop")
-            with deployed(
-                kube, site.registry, draw.baseline, waves, stop, cluster_wide=plan.cluster_wide
-            ) as monitor:
+            with deployed(kube, site.registry, draw.plan, pace, stop) as monitor:
+                experiment.play("earlier")
                 with Recorder(kube, monitor, cluster_wide=plan.cluster_wide) as recorder:
                     onlooker.phase("Steady", "watching healthy traffic")
-                    start = int(seconds(require(healthy(experiment)).observations["from"]) * NANO)
+                    start = int(seconds(require(healthy(experiment, recorder)).observations["from"]) * NANO)
 
                     onlooker.phase("Breaking", "making the change and waiting for alerts")
                     fault = time.time_ns()
-                    experiment.method()
+                    for stage in ("fault", "exposure", "alerted"):
+                        experiment.play(stage)
                     alerts = require(broken(monitor, plan, fault / NANO, stop)).observations["alerts"]
                     end = recorder.sample_alerts()
 
                     onlooker.phase("Capturing", "writing the snapshot")
                     stop.wait(REPORTING_LAG)
-                    waves.together(plan.namespace, stop)
+                    pace.together(plan.namespace, stop)
                     write_snapshot(folder.snapshot, recorder, start, end)
-                waves.together(plan.namespace, stop)
+                pace.together(plan.namespace, stop)
 
                 onlooker.phase("Proving", "undoing the fault alone")
                 require(caused(experiment, monitor, plan, stop))
@@ -91,7 +91,7 @@ def play(
             require(
                 clean(
                     folder.snapshot,
-                    scenario=draw.scenario.name,
+                    scenario=draw.scenario,
                     seed=draw.seed,
                     neighbours=others,
                     objects=[sighting.item for sighting in recorder.objects],
@@ -104,8 +104,8 @@ def play(
         folder.truth.write_text(yaml.safe_dump(ground_truth(plan, alerts, folder.snapshot), sort_keys=False))
         record = Record(
             id=draw.id,
-            scenario=draw.scenario.name,
-            family=draw.scenario.family,
+            scenario=draw.scenario,
+            family=draw.family,
             seed=draw.seed,
             plan=draw.plan,
             versions={
@@ -123,8 +123,8 @@ def play(
 
 def _set_aside(staged: Path, out: Path, draw: Draw, certificate: list[Part]) -> Path:
     """Keeps what there is for the scenario's author, apart from the incidents and without a truth."""
-    refusal = Refusal(scenario=draw.scenario.name, seed=draw.seed, plan=draw.plan, certificate=certificate)
-    (staged / "refusal.json").write_text(refusal.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    refusal = Refusal(scenario=draw.scenario, seed=draw.seed, plan=draw.plan, certificate=certificate)
+    (staged / REFUSAL_FILE).write_text(refusal.model_dump_json(indent=2) + "\n", encoding="utf-8")
     target = out / "refused" / f"{draw.id}-{int(time.time())}"
     paths.publish(staged, target)
     return target

@@ -57,7 +57,11 @@ def prepare(kube: Kube, cluster: Cluster, progress: Progress, add: Iterable[str]
     until_clear(unserved, 60)
     one_machine = cluster.is_ours or all(map(cluster_of, nodes))
     known = Site(
-        kubedrill=version("kubedrill"), registry=cluster.registry, one_machine=one_machine, unmet=unmet
+        kubedrill=version("kubedrill"),
+        registry=cluster.registry,
+        one_machine=one_machine,
+        light_nodes=cluster.provider == "embedded",
+        unmet=unmet,
     )
     known.save(kube)
     return known
@@ -110,7 +114,8 @@ def uninstall(kube: Kube, progress: Progress) -> None:
             kube.delete(entity)
         until_clear(lambda: next((f"{entity} is not gone" for entity in left()), None), 300)
 
-    remove(CLUSTER_WIDE)
+    # The operator's own admission policy is of one of these kinds, and outlasts the operator.
+    remove(CLUSTER_WIDE, f"{ownership.OWNER}!={ownership.SHARED}")
     remove(["Namespace"], f"kubernetes.io/metadata.name={results.NAMESPACE}")
     if kube.get("CustomResourceDefinition", f"incidents.{GROUP}"):
         for incident in kube.items("Incident"):

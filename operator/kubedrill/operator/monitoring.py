@@ -9,10 +9,10 @@ from typing import Any
 
 from kubedrill.cluster import manifests, ownership, site
 from kubedrill.cluster.kube import ApiError, Kube, service_path
+from kubedrill.cluster.provider import holds
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError
-from kubedrill.operator.application import description
 
 NAMESPACE = "shop-monitoring"
 _CLOCK_TOLERANCE = 1
@@ -46,10 +46,15 @@ def await_ready(kube: Kube, stop: threading.Event | None = None) -> None:
     until_clear(unreachable, 30, stop)
 
 
+def paging(alerts: list[Json]) -> list[Json]:
+    return [alert for alert in alerts if alert["labels"].get("severity") == "page"]
+
+
 class Monitor:
     def __init__(self, kube: Kube, namespace: str) -> None:
         self._kube = kube
         self.namespace = namespace
+        self._spans = service_path(NAMESPACE, "otel-collector", f"/spans/{namespace}")
         self._crowd = service_path(site.NAMESPACE, "traffic", f"/crowds/{namespace}")
 
     def alerts(self) -> list[Json]:
@@ -62,7 +67,7 @@ class Monitor:
         return [alert for alert in alerts if alert["labels"].get("namespace") == self.namespace]
 
     def pages(self) -> list[Json]:
-        return [alert for alert in self.alerts() if alert["labels"].get("severity") == "page"]
+        return paging(self.alerts())
 
     def query(self, expression: str, **options: str) -> list[Any]:
         return list(self._prometheus("query", query=expression, **options)["result"])
@@ -77,7 +82,7 @@ class Monitor:
 
     def unscraped(self) -> str | None:
         """What Prometheus does not see yet. Until it sees everything, its silence means nothing."""
-        pods = [pod["metadata"] for pod in self._kube.items("Pod", self.namespace)]
+        pods = [pod["metadata"] for pod in self._kube.items("Pod", self.namespace) if holds(pod, "Ready")]
         wanted = {
             pod["name"] for pod in pods if pod.get("annotations", {}).get("prometheus.io/scrape") == "true"
         }
@@ -92,18 +97,17 @@ class Monitor:
         return None
 
     def spans(self) -> bytes:
-        return self._kube.read("GET", service_path(NAMESPACE, "otel-collector", f"/spans/{self.namespace}"))
+        return self._kube.read("GET", self._spans)
 
     @contextmanager
-    def users(self) -> Iterator[None]:
-        app = description()
-        url = f"http://{app.entry.service}.{self.namespace}.svc.cluster.local.:{app.entry.port}"
-        self._kube.call("PUT", self._crowd, body={"url": url, "journeys": app.journeys})
+    def users(self, traffic: Json) -> Iterator[None]:
+        self._kube.call("PUT", self._crowd, body=traffic)
         try:
             yield
         finally:
             with suppress(ApiError):  # What ended the incident is the error to report.
                 self.stop_traffic()
+                self._kube.call("DELETE", self._spans)
 
     def stop_traffic(self) -> None:
         self._kube.call("DELETE", self._crowd)

@@ -22,7 +22,7 @@ def await_health(monitor: Monitor, *, hold: float, within: float, stop: threadin
         now = time.time()
         requests, pages = monitor.requests(since), monitor.pages()
         if requests["failed"] or pages:
-            troubles.append(requests["last_failure"] or f"{_names(pages)} still held")
+            troubles.append(requests["last_failure"] or f"{named(pages)} still held")
             since = now
             if since - began > within:
                 break
@@ -59,7 +59,7 @@ def await_breakage(
                 "requests": requests,
             }
         if firing:
-            trouble = f"{_names(firing)} fired, but did not last {hold:g} s"
+            trouble = f"{named(firing)} fired, but did not last {hold:g} s"
         if not pages and now - since > within:
             break
     requests = monitor.requests(since)
@@ -72,15 +72,6 @@ def await_breakage(
     }
 
 
-def stays_broken(monitor: Monitor, *, duration: float, stop: threading.Event) -> Json:
-    began = time.time()
-    for _ in ticks(duration, _PERIOD, stop):
-        pages = monitor.pages()
-        if not any(page["state"] == "firing" for page in pages):
-            return {"verdict": "recovered", "from": iso(began), "to": iso(time.time())}
-    return {"verdict": "broken", "from": iso(began), "to": iso(time.time()), "alerts": pages}
-
-
 def iso(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat()
 
@@ -89,5 +80,5 @@ def seconds(moment: str) -> float:
     return datetime.fromisoformat(moment).timestamp()
 
 
-def _names(alerts: list[Json]) -> str:
+def named(alerts: list[Json]) -> str:
     return ", ".join(sorted({f"{a['labels']['alertname']} on {a['labels'].get('service')}" for a in alerts}))

@@ -1,27 +1,28 @@
-"""Keeps incidents that share a machine from disturbing each other, by playing them in waves.
+"""Keeps incidents that share a machine from disturbing each other.
 
-Starting and stopping pods is most of an incident's CPU time, and on two cores it slows another shop's
-requests enough to page. So a wave's shops start one after another, are observed together, and stop together.
-Writing a snapshot is a smaller burst, which they also go through together.
+Starting and stopping pods is most of an incident's CPU time, so shops start one after another. Under kind's
+nodes, which take much of two cores, even that slows another shop's requests enough to page. There a wave's
+shops are observed together, captured together and stopped together, while none starts.
 """
 
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from kubedrill.cluster.site import Site
 from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.errors import Stopped
 
 
-class Waves:
+class Turns:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._starting: list[str] = []
-        self._observed: dict[str, int] = {}  # How often each has come to `together`.
+        self._observed: dict[str, int] = {}  # How often each of a wave has come to `together`.
 
     @contextmanager
     def starting(self, name: str, stop: threading.Event) -> Iterator[None]:
-        """Waits for the last wave to end, and then for its turn in the next."""
+        """Waits for the last wave, if any, to end, and then for its turn."""
         try:
             self._once(lambda: not self._observed, stop, lambda: self._starting.append(name))
             self._once(lambda: self._starting[0] == name, stop)
@@ -30,6 +31,24 @@ class Waves:
             with self._lock, suppress(ValueError):
                 self._starting.remove(name)
 
+    @contextmanager
+    def observed(self, name: str, stop: threading.Event) -> Iterator[None]:
+        yield
+
+    def together(self, name: str, stop: threading.Event) -> None:
+        """Those that take turns wait for nobody."""
+
+    def _once(
+        self, holds: Callable[[], bool], stop: threading.Event, then: Callable[[], None] = lambda: None
+    ) -> None:
+        for _ in ticks(float("inf"), 0.1, stop):
+            with self._lock:
+                if holds():
+                    then()
+                    return
+
+
+class Waves(Turns):
     @contextmanager
     def observed(self, name: str, stop: threading.Event) -> Iterator[None]:
         """Waits for its wave to have started; and on the way out, unless it is stopped, to have ended."""
@@ -48,19 +67,12 @@ class Waves:
             self._observed[name] += 1
         self._once(lambda: min(self._observed.values()) == self._observed[name], stop)
 
-    def _once(
-        self, holds: Callable[[], bool], stop: threading.Event, then: Callable[[], None] = lambda: None
-    ) -> None:
-        for _ in ticks(float("inf"), 0.1, stop):
-            with self._lock:
-                if holds():
-                    then()
-                    return
+
+_turns, _waves = Turns(), Waves()
 
 
-_on_this_machine = Waves()
-
-
-def waves(one_machine: bool) -> Waves:
-    """Where the nodes have cores of their own, each incident is a wave to itself."""
-    return _on_this_machine if one_machine else Waves()
+def pace(site: Site) -> Turns:
+    """Where the nodes have cores of their own, no incident waits for another."""
+    if not site.one_machine:
+        return Turns()
+    return _turns if site.light_nodes else _waves

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import CLUSTER, Entity
-from kubedrill.formats.incident import Plan
+from kubedrill.formats.plan import Plan
 from kubedrill.formats.snapshot import FILES, read_table
 
 # The schema takes only ITBench's own alerts as ids. The description keeps our alert's name.
@@ -22,12 +22,12 @@ def ground_truth(plan: Plan, alerts: list[Json], snapshot: Path) -> Json:
         "metadata": {"version": "v1"},
         "fault": [
             {
-                "entity": {"group_id": _id(root), "kind": root.kind, "name": root.name},
+                "entity": {"group_id": _id(entity), "kind": entity.kind, "name": entity.name},
                 "category": "Change",
-                "condition": plan.summary,
+                "condition": root.summary,
                 "fault_mechanism": "custom",
             }
-            for root in roots
+            for entity, root in zip(roots, plan.roots, strict=True)
         ],
         "alerts": [
             {

@@ -29,7 +29,7 @@ def image_store(architecture: str, progress: tools.Progress, only: Iterable[str]
     for repository, image in images.items():
         upstream, names = recipes[repository]
         base = upstream_layer(upstream.image, architecture, progress) if upstream else built[SKELETON]
-        for tag in image.tags:
+        for tag in (*image.tags, *image.flawed):
             config = {"architecture": architecture, "os": "linux", "config": _settings(image, tag, upstream)}
             contents[f"{repository}:{tag}"] = (config, [base, *(built[name] for name in names)])
 
@@ -73,8 +73,9 @@ def _layers(names: list[str], architecture: str, progress: tools.Progress) -> di
 
 def _settings(image: Image, tag: str, upstream: Upstream | None) -> Json:
     path = [*_OWN_PATH, *([*upstream.path, *_SYSTEM_PATH] if upstream else [])]
+    flaw = image.flawed.get(tag)
     return {
-        "Entrypoint": image.entrypoint,
+        "Entrypoint": [*image.entrypoint[:-1], f"shop.flawed.{flaw}"] if flaw else image.entrypoint,
         "Env": [f"PATH={':'.join(path)}", f"APP_VERSION={tag}"],
         "User": f"{image.user}:{image.user}",
         "WorkingDir": "/app",

@@ -53,6 +53,7 @@ class Image(Strict):
     layers: list[str]
     entrypoint: list[str]
     tags: list[str]
+    flawed: dict[str, str] = {}
     user: int = 1000
     architectures: list[str] = ["amd64", "arm64"]
     upstream: Upstream | None = None

@@ -13,8 +13,14 @@ from kubedrill.formats.entity import KINDS
 from kubedrill.operator.monitoring import Monitor
 
 RECORDED = tuple(name for name, kind in KINDS.items() if kind.namespaced and name != "Event")
-# What a cluster-wide fault may create.
-CLUSTER_WIDE = ("MutatingWebhookConfiguration", "PriorityClass", "ValidatingWebhookConfiguration")
+# What an incident may create beyond its namespace.
+CLUSTER_WIDE = (
+    "MutatingWebhookConfiguration",
+    "PriorityClass",
+    "ValidatingAdmissionPolicyBinding",
+    "ValidatingAdmissionPolicy",
+    "ValidatingWebhookConfiguration",
+)
 _SHARED = ("Node", "StorageClass")
 
 

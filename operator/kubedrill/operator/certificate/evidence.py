@@ -4,14 +4,19 @@ import json
 from pathlib import Path
 
 from kubedrill.formats.documents import Json
-from kubedrill.formats.incident import Part, Root
+from kubedrill.formats.incident import Part
+from kubedrill.formats.plan import Root
 from kubedrill.formats.scenario import Evidence
 from kubedrill.formats.snapshot import FILES, read_table, timestamp
 
 
 def evident(snapshot: Path, roots: list[Root], fault_time: int) -> Part:
+    def since(root: Root, evidence: Evidence) -> str:
+        """A latent root stands as it is from the start."""
+        return "" if root.latent and evidence.source == "objects" else timestamp(fault_time)
+
     found = [
-        {"root": str(root.change.entity), **_search(snapshot, evidence, timestamp(fault_time))}
+        {"root": str(root.change.entity), **_search(snapshot, evidence, since(root, evidence))}
         for root in roots
         for evidence in root.evidence
     ]

@@ -1,30 +1,46 @@
 """The claims that are proven on the live cluster: healthy before, broken after, and caused by the roots."""
 
 import threading
+import time
 
 from kubedrill.formats.documents import Json
-from kubedrill.formats.incident import Part, Plan
+from kubedrill.formats.incident import Part
+from kubedrill.formats.plan import Plan
+from kubedrill.formats.scenario import Deadlines
+from kubedrill.formats.snapshot import NANO
 from kubedrill.operator import observation
-from kubedrill.operator.experiment import HEALTHY_SECONDS, Experiment
-from kubedrill.operator.monitoring import Monitor
+from kubedrill.operator.capture.recorder import Recorder
+from kubedrill.operator.experiment import Experiment
+from kubedrill.operator.monitoring import Monitor, paging
 
-BROKEN_SECONDS = 15
 RECOVERED_SECONDS = 5
+# An alert that a restart has silenced is back by then.
+_PAGED_AGAIN_WITHIN = 15
 
 
-def healthy(experiment: Experiment) -> Part:
+def healthy(experiment: Experiment, recorder: Recorder) -> Part:
+    """Once the shop has settled, it must stay well throughout the decoys that come before the fault."""
     met, seen = experiment.steady_state()
+    if met:
+        since = observation.seconds(seen["from"])
+        experiment.play("healthy")
+        now, requests = recorder.sample_alerts() / NANO, recorder.monitor.requests(since)
+        sampled = [alert for at, alerts in recorder.alerts.copy() if at >= since * NANO for alert in alerts]
+        fired = [page for page in paging(sampled) if page["state"] == "firing"]
+        seen |= {"to": observation.iso(now), "requests": requests}
+        if trouble := requests["last_failure"] or (fired and f"{observation.named(fired)} fired"):
+            met, seen = False, seen | {"verdict": "unhealthy", "trouble": trouble}
     finding = (
-        f"{seen['requests']['succeeded']} requests in {HEALTHY_SECONDS} s all succeeded, and nothing paged"
+        f"{seen['requests']['succeeded']} requests in {now - since:.0f} s all succeeded, and nothing paged"
         if met
-        else f"the application was never healthy for {HEALTHY_SECONDS} s: {seen['trouble']}"
+        else f"the application was not healthy before the fault: {seen['trouble']}"
     )
     return Part(name="healthy", passed=met, finding=finding, observations=seen)
 
 
 def broken(monitor: Monitor, plan: Plan, since: float, stop: threading.Event) -> Part:
     seen = observation.await_breakage(
-        monitor, since=since, hold=BROKEN_SECONDS, within=plan.deadlines.alert, stop=stop
+        monitor, since=since, hold=plan.recipe.window / 2, within=plan.deadlines.alert, stop=stop
     )
     passed = seen["verdict"] == "broken"
     finding = (
@@ -36,24 +52,51 @@ def broken(monitor: Monitor, plan: Plan, since: float, stop: threading.Event) ->
 
 
 def caused(experiment: Experiment, monitor: Monitor, plan: Plan, stop: threading.Event) -> Part:
-    """Settling alone is given just as long to work as settling after the undo."""
-    roots, deadline = ", ".join(str(root.change.entity) for root in plan.roots), plan.deadlines.recovery
+    """The first root is left by itself, then undone. Each further one is then made again, by itself."""
+    names, deadline = [str(root.change.entity) for root in plan.roots], plan.deadlines.recovery
+    further, usual = range(1, len(names)), Deadlines()
     seen: Json = {}
-    if plan.settle:
-        experiment.settle_alone()
-    seen["without_undo"] = observation.stays_broken(
-        monitor, duration=deadline if plan.settle else 0, stop=stop
+
+    def verdict(passed: bool, finding: str) -> Part:
+        return Part(name="caused", passed=passed, finding=finding, observations=seen)
+
+    def paged(within: float) -> Json:
+        return observation.await_breakage(monitor, since=time.time(), hold=0, within=within, stop=stop)
+
+    # Settling alone, and undoing the others, get just as long to work as a true cure would.
+    for root in further:
+        experiment.undo(root)
+    experiment.settle()
+    patience = max(deadline if plan.settle else 0, usual.recovery if further else 0)
+    recovered, waited = (
+        experiment.steady_state(hold=RECOVERED_SECONDS, within=patience) if patience else (False, {})
+    )
+    seen["without_undo"] = (
+        waited if recovered else waited | paged(_PAGED_AGAIN_WITHIN) | {"patience": patience}
     )
     if seen["without_undo"]["verdict"] != "broken":
-        return Part(
-            name="caused", passed=False, finding=f"it recovered with {roots} not undone", observations=seen
+        return verdict(False, f"it recovered with {names[0]} not undone")
+
+    experiment.undo(0)
+    experiment.settle()
+    met, seen["with_undo"] = experiment.steady_state(hold=RECOVERED_SECONDS, within=deadline)
+    if not met:
+        trouble = seen["with_undo"]["trouble"]
+        return verdict(
+            False, f"undoing {', '.join(names)} did not restore health in {deadline:g} s: {trouble}"
         )
 
-    experiment.rollbacks()
-    met, seen["with_undo"] = experiment.steady_state(hold=RECOVERED_SECONDS, within=deadline)
-    finding = (
-        f"undoing {roots} alone restored health in {seen['with_undo']['waited']} s"
-        if met
-        else f"undoing {roots} did not restore health in {deadline:g} s: {seen['with_undo']['trouble']}"
+    for root in further:
+        experiment.redo(root)
+        alone = seen.setdefault("each_alone", {})[names[root]] = paged(usual.alert)
+        if alone["verdict"] != "broken":
+            return verdict(False, f"{names[root]} by itself broke nothing")
+        if root != further[-1]:
+            experiment.undo(root)
+            met, alone["with_undo"] = experiment.steady_state(hold=RECOVERED_SECONDS, within=usual.recovery)
+            if not met:
+                return verdict(False, f"undoing {names[root]} a second time did not restore health")
+    each = ", and each by itself broke it" if further else ""
+    return verdict(
+        True, f"undoing {', '.join(names)} alone restored health in {seen['with_undo']['waited']} s{each}"
     )
-    return Part(name="caused", passed=met, finding=finding, observations=seen)

@@ -9,10 +9,13 @@ from pathlib import Path
 from kubedrill.cluster import site
 from kubedrill.cluster.kube import ApiError, Kube
 from kubedrill.formats import scenario
-from kubedrill.formats.documents import Json, parse_yaml, validate
+from kubedrill.formats.documents import Json, parse_json, parse_yaml, suggestion, validate
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import BadInput, KubedrillError
-from kubedrill.operator import admission, deployment, incident, monitoring, planning
+from kubedrill.formats.plan import Recipe
+from kubedrill.operator import admission, deployment, incident, monitoring
+from kubedrill.operator.planning import draws
+from kubedrill.operator.planning.scope import runs_alone
 from kubedrill.operator.status import FINAL, GROUP, Status, phase_of, reporting
 
 # An Incident has it for as long as something of it may be on the cluster.
@@ -38,7 +41,7 @@ class Incidents:
         metadata, before = found["metadata"], found.get("status", {})
         over = "deletionTimestamp" in metadata or phase_of(found) in FINAL
         if FINALIZER in metadata.get("finalizers", []):
-            deployment.remove(self.kube, before["namespace"], cluster_wide=before["clusterWide"])
+            deployment.remove(self.kube, before["namespace"], cluster_wide=self.allow_cluster_wide)
             with suppress(
                 ApiError
             ):  # Monitoring may have gone down with the operator, and its traffic with it.
@@ -52,13 +55,13 @@ class Incidents:
         return over
 
     def _play(self, found: Json, status: Status, stop: threading.Event) -> None:
-        draw = planning.draw(_scenario_of(found["spec"]), found["spec"]["seed"])
+        draw = self._draw(found["spec"])
         status.phase(
             "Pending",
             "waiting for monitoring",
-            scenario=draw.scenario.name,
+            scenario=draw.scenario,
             namespace=draw.plan.namespace,
-            clusterWide=draw.plan.cluster_wide,
+            clusterWide=runs_alone(draw.plan),
             attempts=found.get("status", {}).get("attempts", 0) + 1,
         )
         folder = incident.folder_of(draw, self.out)
@@ -82,6 +85,18 @@ class Incidents:
             status.judged(part)
         status.phase("Certified", "all five parts hold", folder=self._within(folder.path))
 
+    def _draw(self, spec: Json) -> draws.Draw:
+        if "replay" in spec:
+            replay = parse_json(spec["replay"].encode(), "spec.replay")
+            return draws.replayed(validate(draws.Replay, replay, "spec.replay"))
+        recipe = Recipe(
+            difficulty=spec["difficulty"],
+            window=spec["window"],
+            fixed_names=spec["fixedNames"],
+            cluster_decoys=spec.get("clusterDecoys", self.allow_cluster_wide),
+        )
+        return draws.draw(_scenario_of(spec), spec["seed"], recipe)
+
     @contextmanager
     def _held(self, found: Json) -> Iterator[None]:
         if self.lasting:
@@ -102,11 +117,11 @@ class Incidents:
         return folder.relative_to(self.out).as_posix()
 
 
-def require_allowed(draw: planning.Draw, allowed: bool) -> None:
+def require_allowed(draw: draws.Draw, allowed: bool) -> None:
     if draw.plan.cluster_wide and not allowed:
         raise BadInput(
-            f"the fault of {draw.scenario.name} reaches the whole cluster, and so whatever else runs there. "
-            "If that may break, say --allow-cluster-wide."
+            f"{draw.scenario} changes objects that have no namespace, and so reaches the whole cluster. "
+            "If it may, say --allow-cluster-wide."
         )
 
 
@@ -127,5 +142,7 @@ def _scenario_of(spec: Json) -> scenario.Scenario:
             scenario.Scenario, parse_yaml(spec["definition"], "spec.definition"), "spec.definition"
         )
     if spec["scenario"] not in scenario.built_in():  # A resource may not name a file of the operator's.
-        raise BadInput(f"unknown scenario {spec['scenario']!r}; there are: {', '.join(scenario.built_in())}")
+        raise BadInput(
+            f"unknown scenario {spec['scenario']!r}.{suggestion(spec['scenario'], scenario.built_in())}"
+        )
     return scenario.find(spec["scenario"])

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from jinja2 import StrictUndefined
@@ -35,10 +37,15 @@ def fill(value: Any, variables: Json, where: str) -> Any:
 
 def _evaluate(expression: str, variables: Json, where: str) -> Any:
     try:
-        result = _ENVIRONMENT.compile_expression(expression, undefined_to_none=False)(variables)
+        result = _compiled(expression)(variables)
         return json.loads(json.dumps(result, default=_plain))
     except Exception as error:  # An expression can fail in any way that Python can.
         raise BadInput(f"{where}: cannot evaluate {{{{{expression}}}}}: {error}") from error
+
+
+@lru_cache(4096)
+def _compiled(expression: str) -> Callable[[Json], Any]:
+    return _ENVIRONMENT.compile_expression(expression, undefined_to_none=False)
 
 
 def _plain(value: Any) -> list[Any]:

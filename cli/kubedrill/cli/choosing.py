@@ -1,0 +1,68 @@
+"""Turns a command's scenarios, seed and difficulty into the incidents to play."""
+
+import re
+import secrets
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kubedrill.cli.options import DifficultyChoice
+from kubedrill.formats.errors import BadInput
+
+if TYPE_CHECKING:
+    from kubedrill.formats.plan import Recipe
+    from kubedrill.operator.planning.draws import Draw
+
+
+def recipe(difficulty: DifficultyChoice, window: str, fixed_names: bool, *, cluster_decoys: bool) -> "Recipe":
+    from kubedrill.formats.plan import LONGEST_WINDOW, SHORTEST_WINDOW, Recipe
+
+    spelled = re.fullmatch(r"([0-9]{1,6}) *([sm])", window.strip().lower())
+    seconds = int(spelled[1]) * {"s": 1, "m": 60}[spelled[2]] if spelled else 0
+    if not SHORTEST_WINDOW <= seconds <= LONGEST_WINDOW:
+        raise BadInput(f"--window is a time from 30s to 30m, as in 90s or 10m, and {window!r} is not")
+    return Recipe(
+        difficulty=difficulty.value, window=seconds, fixed_names=fixed_names, cluster_decoys=cluster_decoys
+    )
+
+
+def choose(sources: list[str] | None, seed: int | None, count: int | None, wanted: "Recipe") -> list["Draw"]:
+    from kubedrill.formats import scenario
+    from kubedrill.operator.planning.draws import draw
+    from kubedrill.operator.planning.sets import balanced
+
+    stored = [Path(source) for source in sources or [] if _is_incident(source)]
+    if stored:
+        if len(stored) < len(sources or []) or seed is not None or count:
+            raise BadInput(
+                "an incident is replayed as it was planned: leave out --seed, --count and scenarios"
+            )
+        return list({replay.id: replay for path in stored for replay in _replays(path)}.values())
+
+    found = [scenario.find(source) for source in sources] if sources else scenario.catalogue()
+    if not sources and not wanted.cluster_decoys:
+        found = [entry for entry in found if not draw(entry, 0, wanted).plan.cluster_wide]
+    chosen = [entry for index, entry in enumerate(found) if entry not in found[:index]]
+    first = secrets.randbelow(10**9) if seed is None else seed
+    pairs = balanced(chosen, first, count) if count else [(entry, first) for entry in chosen]
+    return [draw(entry, number, wanted) for entry, number in pairs]
+
+
+def _is_incident(source: str) -> bool:
+    from kubedrill.formats.scenario import built_in
+
+    return source not in built_in() and (Path(source).is_dir() or Path(source).name == "incident.json")
+
+
+def _replays(path: Path) -> list["Draw"]:
+    from kubedrill.formats.documents import load
+    from kubedrill.formats.incident import Record, incidents_in
+    from kubedrill.operator.planning.draws import Replay, replayed
+
+    draws = []
+    for file in [folder.record for folder in incidents_in(path)] if path.is_dir() else [path]:
+        record = load(Record, file)
+        try:
+            draws.append(replayed(Replay(**{name: getattr(record, name) for name in Replay.model_fields})))
+        except BadInput as error:
+            raise BadInput(f"{file}: {error}") from error
+    return draws

@@ -1,0 +1,94 @@
+"""A plan: a scenario with everything drawn. It holds all that it takes to play the incident again."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from kubedrill.formats.documents import Json, Strict
+from kubedrill.formats.entity import CLUSTER, Entity
+from kubedrill.formats.scenario import Deadlines, Evidence, Need, Settle
+
+type Difficulty = Literal["easy", "normal", "hard"]
+# Before the window; in its healthy half; at its middle; between that and the alert; after the alert.
+type Stage = Literal["earlier", "healthy", "fault", "exposure", "alerted"]
+type Role = Literal["fault", "trigger", "decoy"]
+
+SHORTEST_WINDOW = 30
+LONGEST_WINDOW = 1800
+
+
+class Recipe(Strict):
+    """What decides a plan, beside its scenario and its seed."""
+
+    difficulty: Difficulty = "easy"
+    window: int = Field(SHORTEST_WINDOW, ge=SHORTEST_WINDOW, le=LONGEST_WINDOW)  # Half healthy, half broken.
+    fixed_names: bool = False
+    cluster_decoys: bool = True
+
+
+class Change(Strict):
+    """An object as it is before and after a change; None where it does not exist."""
+
+    before: Json | None
+    after: Json | None
+    manager: str
+
+    @property
+    def entity(self) -> Entity:
+        return Entity.of(self.after or self.before or {})
+
+    def reversed(self) -> "Change":
+        return Change(before=self.after, after=self.before, manager=self.manager)
+
+
+class Root(Strict):
+    change: Change
+    evidence: list[Evidence]
+    latent: bool = False
+    summary: str = ""
+
+
+class Decoy(Strict):
+    change: Change
+    lookalike: bool
+
+
+class Burst(Strict):
+    """Changes made one right after another, as a pipeline makes them, so many seconds into a stage."""
+
+    stage: Stage
+    at: float
+    changes: list[tuple[Role, int]]  # Places in the plan's roots, triggers and decoys.
+
+
+class Plan(Strict):
+    namespace: str
+    draws: Json
+    summary: str
+    repair: str
+    roots: list[Root] = Field(min_length=1)
+    triggers: list[Change]
+    settle: list[Settle]
+    deadlines: Deadlines
+    needs: list[Need] = []
+    recipe: Recipe = Recipe()
+    decoys: list[Decoy] = []
+    schedule: list[Burst] = []
+    traffic: Json = {}
+    baseline: list[Change] = []
+
+    def cast(self) -> dict[Role, list[Change]]:
+        return {
+            "fault": [root.change for root in self.roots],
+            "trigger": self.triggers,
+            "decoy": [decoy.change for decoy in self.decoys],
+        }
+
+    def beyond_namespace(self) -> list[Change]:
+        """What it does to objects that have no namespace, but for making its own."""
+        changes = [*self.baseline[1:], *(change for part in self.cast().values() for change in part)]
+        return [change for change in changes if change.entity.namespace == CLUSTER]
+
+    @property
+    def cluster_wide(self) -> bool:
+        return bool(self.beyond_namespace())

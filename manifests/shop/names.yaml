@@ -1,0 +1,45 @@
+# What a seed may call things. A real object and the spares beside it draw from the same list.
+namespaces: [shop, store, retail, market, commerce, outlet]  # Prometheus knows our namespaces by these.
+
+# A workload's name is one of its stems and an ending.
+endings: ["", "", -api, -svc, -v2, -main, -prod]
+workloads:
+  gateway: [gateway, edge, front-door, proxy]
+  storefront: [storefront, web, frontend, bff]
+  checkout: [checkout, ordering, purchase, till]
+  cart: [cart, basket, bag, trolley]
+  catalog: [catalog, products, listings, assortment]
+  inventory: [inventory, stock, warehouse, availability]
+  payment: [payment, billing, charges, cashier]
+  order-worker: [order-worker, fulfilment, dispatcher, shipper]
+  reviews: [reviews, ratings, feedback, opinions]
+  search: [search, finder, lookup, discovery]
+  postgres: [postgres, db, pg, sql]
+  valkey: [valkey, cache, kv, redis]
+
+# An object that belongs to a workload has that workload's name and one of these.
+belongings:
+  config: [config, settings, env, conf, options, params]
+  ingress: [ingress, allow, callers, inbound, access]
+  egress: [egress, outbound, exits, reach]
+  credentials: [credentials, auth, login, secret, keys]
+  data: [data, storage, volume, disk, files]
+
+others:
+  compute: [compute, team-quota, budget, capacity, allowance, tenant-share]
+  container-defaults: [container-defaults, limits, sizing, resource-bounds, guardrails, house-rules]
+  ledger: [ledger, ledger-key, signing, hmac-key]
+  telemetry: [telemetry, otel, observability, tracing]
+  tax-rates: [tax-rates, vat, sales-tax, tax-table, levies]
+  tax-rates-reader: [tax-rates-reader, tax-viewer, config-reader, rates-access, read-rates]
+  checkout-tax-rates: [checkout-tax-rates, tax-readers, config-readers, rates-users, tax-grant]
+  apps: [apps, workloads, runtime, services]
+  jobs: [jobs, batch, automation, tasks]
+  maintenance: [maintenance, operations, upkeep, toolsmith]
+  default-ingress: [default-ingress, baseline, isolation, closed-by-default]
+  metrics-scrape: [metrics-scrape, allow-prometheus, scraping, monitoring-access]
+  batch-access: [batch-access, allow-batch, jobs-to-stores, batch-clients]
+  # For what a scenario or a decoy creates.
+  job: [reconcile, export, backfill, audit, rollup, sweep, snapshot, refresh, archive, digest, recount, sync]
+  policy: [standards, compliance, hygiene, conventions, workload-rules, pod-checks, governance, vetting]
+  priority: [standard, online, serving, customer-facing, elevated, business, tier-one]

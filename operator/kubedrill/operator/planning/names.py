@@ -1,0 +1,77 @@
+"""The names that one seed gives things. Manifests and scenarios ask for them by role."""
+
+import copy
+import random
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import count
+
+from kubedrill.formats.documents import Strict, load
+from kubedrill.formats.paths import shipped
+
+_SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"  # Prometheus knows our namespaces by these.
+# These name objects that have no namespace, so they must differ from every other incident's.
+_SHARED_POOLS = ("policy", "priority")
+
+
+class Pools(Strict):
+    namespaces: list[str]
+    endings: list[str]
+    workloads: dict[str, list[str]]
+    belongings: dict[str, list[str]]
+    others: dict[str, list[str]]
+
+
+@cache
+def _pools() -> Pools:
+    return load(Pools, shipped("manifests") / "shop/names.yaml")
+
+
+class Names:
+    """With `fixed`, each thing is called by its role, as a runbook would spell it."""
+
+    def __init__(self, rng: random.Random, *, fixed: bool) -> None:
+        stem = "shop" if fixed else rng.choice(_pools().namespaces)
+        self.namespace = f"{stem}-{''.join(rng.choices(_SUFFIX_LETTERS, k=6))}"
+        self._fixed = fixed
+        self._roles: dict[str, str] = {}
+
+    def __getitem__(self, role: str) -> str:
+        """What has no list to draw from keeps its name."""
+        name = role if self._fixed or not self._choices(role) else next(self._candidates(role))
+        self._roles.setdefault(name, role)
+        return name
+
+    def all(self, roles: Iterable[str]) -> list[str]:
+        return [self[role] for role in roles]
+
+    def role(self, name: str) -> str:
+        return self._roles.get(name, name)
+
+    def fresh(self, role: str) -> str:
+        """One more name of that sort, which nothing has yet."""
+        own = self[role]
+        name = next(name for name in self._candidates(role) if name != own and name not in self._roles)
+        self._roles[name] = role
+        return name
+
+    def fork(self) -> "Names":
+        other = copy.copy(self)
+        other._roles = dict(self._roles)
+        return other
+
+    def _candidates(self, role: str) -> Iterator[str]:
+        choices = self._choices(role) or [role]
+        random.Random(f"{self.namespace}/{role}").shuffle(choices)
+        yield from choices
+        yield from (f"{choice}-{number}" for number in count(2) for choice in choices)
+
+    def _choices(self, role: str) -> list[str]:
+        pools = _pools()
+        owner, _, belonging = role.rpartition("-")
+        if role in pools.workloads:
+            return [stem + ending for stem in pools.workloads[role] for ending in pools.endings]
+        if owner in pools.workloads and belonging in pools.belongings:
+            return [f"{self[owner]}-{word}" for word in pools.belongings[belonging]]
+        prefix = f"{self.namespace}-" if role in _SHARED_POOLS else ""
+        return [prefix + name for name in pools.others.get(role, [])]

@@ -1,0 +1,99 @@
+"""Look-alikes made from faults: the very same edit, to a spare object on which no traffic depends."""
+
+from collections.abc import Callable
+from typing import Any
+
+from kubedrill.formats.documents import Json
+from kubedrill.formats.scenario import Scenario
+from kubedrill.operator.planning.desk import Desk, merge
+from kubedrill.operator.planning.faults import draw_fault
+
+type Spare = Callable[[str], str]
+
+_IDLE_TIERS = ("internal", "canary", "preview")
+
+
+def twin(scenario: Scenario, base: Desk, desk: Desk) -> tuple[Json | None, Json | None] | None:
+    """A spare, before and after the scenario's edit. `base` has the sound shop, and `desk` the names."""
+    fault = draw_fault(scenario, base)
+    change, spares = fault.root.change, dict[str, str]()
+    if not (defuse := _DEFUSERS.get(change.entity.kind)):
+        return None
+
+    def spare(name: str) -> str:
+        if name not in spares:
+            spares[name] = desk.names.fresh(fault.desk.names.role(name))
+        return spares[name]
+
+    tier, named = desk.rng.choice(_IDLE_TIERS), {"metadata": {"name": spare(change.entity.name)}}
+    before, after = (
+        item and merge(defuse(item, spare, tier), named) for item in (change.before, change.after)
+    )
+    # A spare has no pods to scale down, for one.
+    return None if before and after and _intent(before) == _intent(after) else (before, after)
+
+
+def _intent(item: Json) -> Json:
+    return item | {"metadata": item["metadata"].get("labels")}
+
+
+def _unused(item: Json, _spare: Spare, _tier: str) -> Json:
+    """Nothing refers to it by its new name."""
+    return item
+
+
+def _service(item: Json, spare: Spare, _tier: str) -> Json:
+    return dict(merge(item, {"metadata": {"labels": {"app": spare(item["metadata"]["name"])}}}))
+
+
+def _deployment(item: Json, spare: Spare, _tier: str) -> Json:
+    name = item["metadata"]["name"]
+
+    def renamed(value: Any) -> Any:
+        if isinstance(value, dict):
+            own = value.get("name") == "OTEL_SERVICE_NAME"
+            return {
+                key: spare(name) if inner == name and (key == "app" or own) else renamed(inner)
+                for key, inner in value.items()
+            }
+        return [renamed(inner) for inner in value] if isinstance(value, list) else value
+
+    return dict(merge(renamed(item), {"spec": {"replicas": 0}}))
+
+
+def _network_policy(item: Json, spare: Spare, tier: str) -> Json:
+    app = item["spec"]["podSelector"].get("matchLabels", {}).get("app")
+    return dict(merge(item, {"spec": {"podSelector": {"matchLabels": {"app": spare(app or tier)}}}}))
+
+
+def _quota(item: Json, _spare: Spare, _tier: str) -> Json:
+    return dict(merge(item, {"spec": {"scopes": ["Terminating"]}}))
+
+
+def _binding(item: Json, spare: Spare, _tier: str) -> Json:
+    return item | {"subjects": [one | {"name": spare(one["name"])} for one in item.get("subjects", [])]}
+
+
+def _webhooks(item: Json, _spare: Spare, tier: str) -> Json:
+    idle = {"objectSelector": {"matchLabels": {"tier": tier}}}
+    return item | {"webhooks": [hook | idle for hook in item.get("webhooks", [])]}
+
+
+_UNREFERENCED = (
+    "ConfigMap",
+    "PersistentVolumeClaim",
+    "PriorityClass",
+    "Role",
+    "Secret",
+    "ServiceAccount",
+    "ValidatingAdmissionPolicy",
+)
+_DEFUSERS: dict[str, Callable[[Json, Spare, str], Json]] = dict.fromkeys(_UNREFERENCED, _unused) | {
+    "Deployment": _deployment,
+    "MutatingWebhookConfiguration": _webhooks,
+    "NetworkPolicy": _network_policy,
+    "ResourceQuota": _quota,
+    "RoleBinding": _binding,
+    "Service": _service,
+    "ValidatingWebhookConfiguration": _webhooks,
+}

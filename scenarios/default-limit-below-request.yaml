@@ -1,0 +1,22 @@
+version: 1
+name: default-limit-below-request
+family: admission
+description: A LimitRange gives pods a CPU limit below their own request.
+summary: A default CPU limit of {{ limit }} makes the pods of the next release of {{ service.name }} invalid.
+draw:
+  service: "{{ app.services }}"
+  limit: [10m, 20m]
+fault:
+  object: LimitRange/container-defaults
+  patch:
+    spec:
+      limits: [{type: Container, default: {cpu: "{{ limit }}", memory: 256Mi}, defaultRequest: {cpu: "{{ limit }}", memory: 64Mi}}]
+  evidence:
+    - {source: objects, about: LimitRange/container-defaults, contains: ["{{ limit }}"]}
+    - {source: events, contains: ["cpu limit of {{ limit }}"]}
+hurts: rollouts
+latent: true
+triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
+settle: [{action: retry-pods, deployment: "{{ service.name }}"}]
+deadlines: {recovery: 15}
+repair: Remove the default CPU limit from LimitRange {{ named('container-defaults') }}.

@@ -1,0 +1,21 @@
+version: 1
+name: policy-wrong-port
+family: network
+description: An ingress policy opens a port that its pods do not listen on.
+summary: The ingress policy of {{ call.callee }} now opens port {{ port }} in place of 8080.
+needs: [network-policy]
+draw:
+  call: "{{ app.calls | selectattr('by', 'eq', 'http') }}"
+  port: [80, 8000, 8443]
+fault:
+  object: NetworkPolicy/{{ call.policy }}
+  patch:
+    spec:
+      ingress:
+        - ports: [{port: "{{ port }}", protocol: TCP}]
+          from: "{{ current('NetworkPolicy/' ~ call.policy).spec.ingress[0]['from'] }}"
+  evidence:
+    - {source: objects, about: "NetworkPolicy/{{ call.policy }}", contains: ['"port":{{ port }}']}
+    - {source: logs, contains: ["call to {{ call.callee }} failed", Timeout]}
+hurts: "{{ call.callee }}"
+repair: Open port 8080 again in NetworkPolicy {{ call.policy }}.
