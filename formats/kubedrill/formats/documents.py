@@ -3,12 +3,13 @@
 import difflib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAliasType, get_args
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
 
 from kubedrill.formats.errors import BadInput
 
@@ -51,8 +52,7 @@ def validate[M: BaseModel](model: type[M], document: Any, source: object) -> M:
         return model.model_validate(document)
     except ValidationError as error:
         problems = [
-            f"  {'.'.join(map(str, problem['loc'])) or 'top level'}: "
-            + ("unknown field" if problem["type"] == "extra_forbidden" else problem["msg"])
+            f"  {'.'.join(map(str, problem['loc'])) or 'top level'}: {_explained(model, problem)}"
             for problem in error.errors()
         ]
         listed = "\n".join(problems).replace("Value error, ", "")
@@ -67,3 +67,33 @@ def load[M: BaseModel](model: type[M], path: Path) -> M:
 def suggestion(word: str, choices: Iterable[str]) -> str:
     near = difflib.get_close_matches(word, list(choices), n=1)
     return f" Did you mean {near[0]}?" if near else ""
+
+
+def _explained(model: type[BaseModel], problem: ErrorDetails) -> str:
+    text, hint = problem["msg"], ""
+    if problem["type"] == "extra_forbidden":
+        *path, word = problem["loc"]
+        text, hint = "unknown field", suggestion(str(word).lower(), _fields_at(model, path))
+    elif problem["type"] == "literal_error" and isinstance(problem["input"], str):
+        hint = suggestion(problem["input"].lower(), re.findall(r"'([^']*)'", problem["ctx"]["expected"]))
+    return f"{text}.{hint}" if hint else text
+
+
+def _fields_at(model: type[BaseModel], path: list[int | str]) -> list[str]:
+    """A step that leads to no further model is an index, a mapping's key or the name of a union's member."""
+    fields = list(model.model_fields.items())
+    for step in path:
+        inner = [
+            m for name, field in fields if step == (field.alias or name) for m in _models(field.annotation)
+        ]
+        fields = [pair for one in inner for pair in one.model_fields.items()] or fields
+    return [field.alias or name for name, field in fields]
+
+
+def _models(annotation: object, *aliases: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    elif isinstance(annotation, TypeAliasType) and annotation not in aliases:  # An alias may hold itself.
+        yield from _models(annotation.__value__, annotation, *aliases)
+    for argument in get_args(annotation):
+        yield from _models(argument, *aliases)
