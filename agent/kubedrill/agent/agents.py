@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,12 +13,13 @@ from kubedrill.agent.attempt import Agent
 from kubedrill.agent.command import CommandAgent
 from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.llm.agent import LlmAgent
+from kubedrill.agent.programs.baselines import BASELINES, COMMONEST_ANSWER
 from kubedrill.formats.documents import read_bytes, suggestion
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.run import Price, Settings
 
 _HERE = Path(__file__).parent
-_BUILT_IN = {"triage": _HERE / "programs/triage.py"}
+_BUILT_IN = ("triage", *BASELINES)
 _PROMPTS = {"plain": ["plain.md"], "disciplined": ["plain.md", "disciplined.md"]}
 _LONGEST_PROMPT = 60_000  # It must fit a pipe's buffer.
 _OURS_TO_SET = ("model", "messages", "tools", "stream")
@@ -38,11 +40,13 @@ def find_agent(
     """The keywords are `eval`'s options. One that this kind of agent would ignore is refused."""
     kind, colon, rest = (part.strip() for part in name.partition(":"))
     kind = kind.lower()
-    if not (kind in ("cmd", "llm") or (kind in _BUILT_IN and not colon)):
+    if not (kind in ("cmd", "llm", COMMONEST_ANSWER) or (kind in _BUILT_IN and not colon)):
         raise BadInput(
             f"unknown agent {name!r}.{suggestion(kind, _BUILT_IN)} "
-            "An agent is triage, llm:MODEL or cmd:COMMAND."
+            f"An agent is triage, llm:MODEL, cmd:COMMAND or a blind baseline: {', '.join(BASELINES)}."
         )
+    if kind == COMMONEST_ANSWER and colon and not re.fullmatch(r"[A-Za-z\d]+/[\w.:-]+", rest):
+        raise BadInput(f"--agent {kind}: takes a guess with no namespace, as in {kind}:Deployment/cart")
     if kind not in _BUILT_IN and not rest:
         needs = "a command, as in 'cmd:python3 -c ...'" if kind == "cmd" else "a model, as in llm:gpt-5"
         raise BadInput(f"--agent {kind}: needs {needs}")
@@ -66,7 +70,7 @@ def find_agent(
     if kind == "cmd":
         return CommandAgent(settings.agent, settings, text, rest, equipment)
     if kind in _BUILT_IN:
-        return CommandAgent.built_in(settings, text, _BUILT_IN[kind])
+        return CommandAgent.built_in(settings, text, [kind, rest] if rest else [kind])
 
     if not find_spec("stirrup"):
         raise BadInput("this operator has no LLM agent. Fetch the incident, and use `kubedrill eval`.")

@@ -1,5 +1,6 @@
 """Agents that are one command in the sandbox: the user's own, and the built-in programs."""
 
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from kubedrill.formats.trial import Usage
 
 USAGE_FILE = "agent_usage.json"
 DO_NOT_SCORE = 75  # EX_TEMPFAIL of sysexits.h.
+_BUILT_IN = Path(__file__).with_name("programs")
 
 
 class Reported(Strict):
@@ -41,10 +43,9 @@ class CommandAgent:
     program: Path | None = None
 
     @classmethod
-    def built_in(cls, settings: Settings, prompt: str, program: Path) -> "CommandAgent":
-        return cls(
-            settings.agent, settings, prompt, f"python3 {PROGRAMS}/{program.name}", Equipment(), program
-        )
+    def built_in(cls, settings: Settings, prompt: str, arguments: list[str]) -> "CommandAgent":
+        command = f"PYTHONPATH={PROGRAMS} python3 -P -m {_BUILT_IN.name} {shlex.join(arguments)}"
+        return cls(settings.agent, settings, prompt, command, Equipment(), _BUILT_IN)
 
     def attempt(self, assignment: Assignment) -> bytes | NoAnswer:
         journal, programs = assignment.journal, [self.program] if self.program else []

@@ -25,7 +25,9 @@ MaxCost = Annotated[float | None, _option(_ANY, "AMOUNT", "Stop once the run has
 
 
 def _chosen(
-    agent: Annotated[str, _option(_ANY, "A", "triage (the default), llm:MODEL or cmd:COMMAND.")] = "triage",
+    agent: Annotated[
+        str, _option(_ANY, "A", "triage (the default), a blind baseline, llm:MODEL or cmd:COMMAND.")
+    ] = "triage",
     prompt: Annotated[str, _option(_ANY, "P", "plain (the default), disciplined, or a file.")] = "plain",
     time_limit: Annotated[
         int | None, _option(_ANY, "SECONDS", "For one trial. Default: 600, or 3600 for llm:.", min=1)

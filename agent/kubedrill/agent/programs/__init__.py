@@ -1,1 +1,1 @@
-"""Built-in agents. Each is one file that runs inside the sandbox, and so uses the standard library alone."""
+"""Built-in agents. The sandbox is given this folder alone, so its imports are relative or standard."""

@@ -1,0 +1,123 @@
+"""A snapshot as the built-in agents see it. Each file is read once, when it is first asked for."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from .objects import WORKLOADS, History, Json, name_of, unhealthy
+
+
+class Page(NamedTuple):
+    since: float
+    service: str
+
+
+class Snapshot:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    @cached_property
+    def histories(self) -> dict[str, History]:
+        found: dict[str, History] = {}
+        start = None
+        for row in self._rows("k8s_objects_raw.tsv"):
+            item, time = json.loads(row["Body"]), _seconds(row["Timestamp"])
+            name, start = name_of(item["kind"], item["metadata"]), start or time
+            if name not in found:
+                # ITBench lists old objects late. The API cuts a creation's time down to the second.
+                created = _seconds(item["metadata"].get("creationTimestamp") or row["Timestamp"])
+                found[name] = History(name, item["kind"], new=time > start and created + 1 > start)
+            found[name].add(item, time, deleted="'DELETED'" in row["LogAttributes"])
+        return found
+
+    @cached_property
+    def objects(self) -> list[History]:
+        """Those that people write."""
+        return [history for history in self.histories.values() if not history.derived]
+
+    @cached_property
+    def changed(self) -> list[History]:
+        return [history for history in self.objects if history.changed]
+
+    @cached_property
+    def workloads(self) -> dict[str, History]:
+        return {history.short: history for history in self.objects if history.kind in WORKLOADS}
+
+    @cached_property
+    def namespace(self) -> str:
+        counts = Counter(history.name.partition("/")[0] for history in self.workloads.values())
+        return max(counts, key=counts.__getitem__, default="default")
+
+    @cached_property
+    def unhealthy_pods(self) -> list[History]:
+        return [
+            history for history in self.histories.values() if history.kind == "Pod" and unhealthy(history)
+        ]
+
+    def owner(self, name: str) -> str:
+        """The top of an object's chain of controllers, which may be itself."""
+        chain = [name]
+        while (history := self.histories.get(chain[-1])) and history.controller not in (None, *chain):
+            chain.append(str(history.controller))
+        return chain[-1]
+
+    @cached_property
+    def warnings(self) -> list[Json]:
+        """An event that recurs is here once for each time that it was written."""
+        events = (json.loads(row["Body"])["object"] for row in self._rows("k8s_events_raw.tsv"))
+        return [event for event in events if event.get("type") == "Warning"]
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        """Paging alerts that fired at any time, oldest first."""
+        return sorted({page for sample in self._paging for page in sample})
+
+    @cached_property
+    def alerting(self) -> set[str]:
+        """The services that are paged for at capture."""
+        return {page.service for sample in self._paging[-1:] for page in sample if page.service}
+
+    @cached_property
+    def _paging(self) -> list[list[Page]]:
+        samples = [
+            [alert for alert in json.loads(file.read_bytes()) if alert["state"] == "firing"]
+            for file in sorted(self._folder.glob("alerts/alerts_at_*.json"))
+        ]
+        paging = [[one for one in sample if one["labels"].get("severity") == "page"] for sample in samples]
+        # ITBench has no such severity, and there every alert counts.
+        return [list(map(_page, sample)) for sample in (paging if any(paging) else samples)]
+
+    @cached_property
+    def edges(self) -> list[Json]:
+        topology = self._folder / "topology.json"  # ITBench's folders have none.
+        return list(json.loads(topology.read_bytes())["edges"]) if topology.exists() else []
+
+    @cached_property
+    def first_failures(self) -> dict[tuple[str, str], float]:
+        """For each service and name of a span, when the first one that failed began."""
+        first: dict[tuple[str, str], float] = {}
+        for row in self._rows("otel_traces_raw.tsv"):
+            if row["StatusCode"] == "Error":
+                key, time = (row["ServiceName"], row["SpanName"]), _seconds(row["Timestamp"])
+                first[key] = min(time, first.get(key, time))
+        return first
+
+    def _rows(self, file: str) -> Iterator[dict[str, str]]:
+        csv.field_size_limit(2**31 - 1)
+        with (self._folder / file).open(encoding="utf-8-sig", errors="replace", newline="") as stream:
+            yield from csv.DictReader(stream, delimiter="\t")
+
+
+def _page(alert: Json) -> Page:
+    labels = alert["labels"]
+    return Page(_seconds(alert["activeAt"]), labels.get("service") or labels.get("service_name", ""))
+
+
+def _seconds(time: str) -> float:
+    moment = datetime.fromisoformat(time)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
