@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from kubedrill.cli import clusters, evaluating, exporting, machine, playing
+from kubedrill.cli import clusters, evaluating, exporting, machine, playing, sets
 from kubedrill.cli.terminal import complain
 from kubedrill.formats.errors import KubedrillError
 
@@ -21,6 +21,8 @@ for command in (
     evaluating.score,
     evaluating.rescore,
     evaluating.report,
+    sets.audit,
+    sets.split,
     playing.scenarios,
     playing.operator,
     clusters.fetch,

@@ -1,0 +1,79 @@
+"""The audit of a set, from its folders to the verdict. A bad incident is reported, and the rest go on."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
+from pathlib import Path
+
+from kubedrill.agent.programs.reading import Snapshot
+from kubedrill.formats.audit import Audit, BadIncident
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.incident import IncidentFolder, Record, incidents_in
+from kubedrill.formats.saved import SavedIncident, certified
+from kubedrill.operator.audit.guessing import Guessed, commonest_root, guessed, summarised
+from kubedrill.operator.audit.soundness import certificate_problems, leak_problems
+
+_ORDER = {"easy": 0, "normal": 1, "hard": 2}
+# A namespace stands from its deployment until its proof is over, which is longer than its window.
+_BESIDE = timedelta(minutes=2)
+_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, csv.Error)
+
+
+def audit(folder: Path, advance: Callable[[], None] = lambda: None) -> Audit:
+    places = places_in(folder)
+    problems: dict[Path, list[str]] = defaultdict(list)
+    loaded: dict[str, SavedIncident] = {}
+    for place in places:
+        try:
+            incident = certified(place)
+            if (twin := loaded.setdefault(incident.id, incident)) is not incident:
+                raise BadInput(f"{twin.evidence.parent} is the same incident")
+        except (BadInput, OSError) as error:
+            problems[place.path].append(str(error))
+            advance()
+
+    records = [incident.record for incident in loaded.values() if incident.record]
+    difficulties = []
+    for name in sorted({one.difficulty for one in loaded.values()}, key=lambda d: (_ORDER.get(d, 3), d)):
+        incidents = [incident for incident in loaded.values() if incident.difficulty == name]
+        commonest, results = commonest_root(incidents), []
+        for incident in incidents:
+            outcome = _examined(incident, records, commonest)
+            if isinstance(outcome, Guessed):
+                results.append(outcome)
+            else:
+                problems[incident.evidence.parent] += outcome
+            advance()
+        if results:
+            difficulties.append(summarised(name, results, commonest))
+    bad = [BadIncident(folder=str(path), problems=found) for path, found in sorted(problems.items())]
+    return Audit(incidents=len(places), bad=bad, difficulties=difficulties)
+
+
+def places_in(folder: Path) -> list[IncidentFolder]:
+    """With those that have lost their record, which `eval` would pass over."""
+    places = {place.path for place in incidents_in(folder)}
+    if places != {folder}:
+        places |= {snapshot.parent for snapshot in min(places).parent.glob("[!.]*/snapshot")}
+    return [IncidentFolder(path) for path in sorted(places)]
+
+
+def _examined(incident: SavedIncident, records: Sequence[Record], commonest: str) -> Guessed | list[str]:
+    record, snapshot = incident.record, Snapshot(incident.evidence)
+    assert record
+    problems = list(certificate_problems(record))
+    try:
+        problems += leak_problems(record, incident.evidence, snapshot, _neighbours(record, records))
+        return problems or guessed(incident, snapshot, commonest)
+    except _UNREADABLE as error:
+        return [*problems, f"its snapshot cannot be read: {type(error).__name__}: {error}"]
+
+
+def _neighbours(record: Record, records: Sequence[Record]) -> Iterator[str]:
+    """Only an incident that ran at the same time could have left its name."""
+    start, end = (record.window.start - _BESIDE).timestamp(), (record.window.end + _BESIDE).timestamp()
+    for other in records:
+        overlaps = other.window.start.timestamp() < end and start < other.window.end.timestamp()
+        if overlaps and other.plan.namespace != record.plan.namespace:
+            yield other.plan.namespace
