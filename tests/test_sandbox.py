@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -200,6 +201,55 @@ def test_a_limit_ends_the_agent(shell, command, limits, reason):
 def test_one_process_cannot_take_more_than_the_limits(shell):
     assert b"MemoryError" in shell(HOG.format(300), memory_bytes=128 * MIB).output
     assert shell("head -c 2M /dev/zero >big; wc -c <big", file_bytes=MIB).output.split()[-1] == b"%d" % MIB
+
+
+@pytest.fixture
+def bubblewrap_only(choice):
+    if choice != "bubblewrap":
+        pytest.skip("Docker does not keep this limit: see docs/limits.md")
+
+
+@pytest.mark.usefixtures("bubblewrap_only")
+@pytest.mark.parametrize(
+    ("command", "limits", "reason"),
+    [
+        ("for n in {1..50}; do sleep 99 & done; wait", {"processes": 40}, "more than 40 processes"),
+        ("for n in 1 2 3; do yes | head -c 1M >$n; done; sleep 99", {"scratch_bytes": 2 * MIB}, "than 2 MiB"),
+        ("mkdir a; touch a/{1..200}", {"scratch_entries": 100}, "more than 100 files and folders"),
+        ("mkdir -p $(printf 'ab/%.0s' {1..1500})", {}, "cannot be measured"),
+    ],
+)
+def test_forking_or_filling_scratch_ends_the_agent_and_leaves_nothing(
+    sandbox, tmp_path, command, limits, reason
+):
+    with sandbox.workspace(tmp_path) as workspace:
+        outcome = workspace.run(command, b"", Limits(**limits), threading.Event())
+    assert reason in outcome.limit_hit
+    assert list(sandbox._stage.glob("tmp*/home")) == []
+
+
+@pytest.mark.usefixtures("bubblewrap_only")
+def test_an_agent_with_full_scratch_can_only_delete(shell):
+    assert shell("yes | head -c 2M >big", scratch_bytes=MIB).limit_hit
+    assert shell("(echo more >small) 2>/dev/null; rm big", scratch_bytes=MIB).limit_hit is None
+    assert shell("wc -c <small; echo more >small; cat small", scratch_bytes=MIB).output == b"0\nmore\n"
+
+
+@pytest.mark.usefixtures("bubblewrap_only")
+def test_one_agents_processes_do_not_count_against_another(sandbox, tmp_path):
+    stop, command = threading.Event(), "for n in {1..30}; do sleep 99 & done; touch ready; wait"
+    with (
+        sandbox.workspace(tmp_path) as greedy,
+        sandbox.workspace(tmp_path) as other,
+        ThreadPoolExecutor() as pool,
+    ):
+        pool.submit(greedy.run, command, b"", Limits(), stop)
+        try:
+            eventually(lambda: any(sandbox._stage.glob("*/home/ready")))
+            outcome = other.run("touch mine; id -un | cat", b"", Limits(processes=10), threading.Event())
+        finally:
+            stop.set()
+    assert outcome.output == b"nobody\n"
 
 
 @pytest.mark.parametrize("ending", ["exit", "limit", "stop"])

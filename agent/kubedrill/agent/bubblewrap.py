@@ -9,9 +9,11 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
-from kubedrill.agent import gateway
+from kubedrill.agent import gateway, scratch
 from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.sandbox import (
     HOME,
@@ -30,6 +32,8 @@ from kubedrill.formats.errors import BadInput
 from kubedrill.formats.snapshot import link_or_copy
 
 _WAY_OUT = "/dev/proxy"
+_users: set[int] = set()
+_choosing = threading.Lock()
 
 
 @contextmanager
@@ -72,24 +76,30 @@ class Bubblewrap:
 
     @contextmanager
     def workspace(self, snapshot: Path, programs: Sequence[Path] = ()) -> Iterator["_Workspace"]:
-        with tempfile.TemporaryDirectory(dir=self._stage) as name:
+        with tempfile.TemporaryDirectory(dir=self._stage) as name, _own_user() as user:
             folder = Path(name)
             # A link would be followed on the host when it is mounted.
             _copy_tree(snapshot, folder / "data", ignore=_links)
             (folder / "home").mkdir()
             if os.geteuid() == 0:
-                os.chown(folder / "home", NOBODY, NOBODY)
+                os.chown(folder / "home", user, NOBODY)
+            accounts = (self._stage / "root/etc/passwd").read_text()
+            (folder / "passwd").write_text(accounts.replace(f":x:{NOBODY}:", f":x:{user}:"))
+            (folder / "passwd").chmod(0o644)
             opt = (
                 _furnished(folder / "opt", [*self._equipment.programs, *programs]) if programs else self._own
             )
-            yield _Workspace(self._stage, folder, opt, self._equipment)
+            try:
+                yield _Workspace(self._stage, folder, opt, self._equipment, user)
+            finally:
+                scratch.remove(folder / "home")
 
 
 class _Workspace:
-    def __init__(self, stage: Path, folder: Path, opt: Path, equipment: Equipment) -> None:
+    def __init__(self, stage: Path, folder: Path, opt: Path, equipment: Equipment, user: int) -> None:
         self._stage, self._root = stage, stage / "root"
         self._folder, self._opt = folder, opt
-        self._equipment = equipment
+        self._equipment, self._user = equipment, user
 
     def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
         options = [
@@ -98,6 +108,7 @@ class _Workspace:
             *("--ro-bind", self._root, "/", "--proc", "/proc", "--dev", "/dev"),
             *("--perms", "1777", "--size", limits.file_bytes, "--tmpfs", "/tmp"),
             *("--perms", "1777", "--size", 64 * MIB, "--tmpfs", "/dev/shm"),
+            *("--ro-bind", self._folder / "passwd", "/etc/passwd"),
             *("--ro-bind", self._opt, PROGRAMS),
             *("--bind", self._folder / "home", HOME, "--chdir", HOME),
         ]
@@ -119,16 +130,22 @@ class _Workspace:
                 "CAP_SYS_CHROOT",
                 "--",
             ]
-            options += ["chroot", f"--userspec={NOBODY}:{NOBODY}", "--groups=", "--skip-chdir", "/"]
+            options += ["chroot", f"--userspec={self._user}:{NOBODY}", "--groups=", "--skip-chdir", "/"]
         else:
-            options += ["--unshare-user", "--disable-userns", "--uid", NOBODY, "--gid", NOBODY, "--"]
+            options += ["--unshare-user", "--disable-userns", "--uid", self._user, "--gid", NOBODY, "--"]
+        home = self._folder / "home"
+        # The supervisor ends an agent that has too many processes. The kernel holds it back until then.
+        # One that is past its scratch already may only delete, or each new command could add some more.
+        full = scratch.overfilled(home, limits)
+        hard = replace(limits, processes=2 * limits.processes, file_bytes=0 if full else limits.file_bytes)
         return supervise(
-            [str(self._root / "usr/local/bin/bwrap"), *map(str, options), *bounded(command, limits)],
+            [str(self._root / "usr/local/bin/bwrap"), *map(str, options), *bounded(command, hard)],
             {"PATH": "/usr/local/bin"}
             | self._equipment.environment,  # On a command line, anyone could read it.
             stdin,
             limits,
             stop,
+            home,
         )
 
     def read(self, name: str, limit: int) -> bytes:
@@ -148,6 +165,17 @@ class _Workspace:
         if len(content) > limit:
             raise too_large(name, limit)
         return content
+
+
+@contextmanager
+def _own_user() -> Iterator[int]:
+    """The kernel counts processes by user, so trials that shared one could use up each other's."""
+    with _choosing:
+        _users.add(user := next(number for number in count(NOBODY, -1) if number not in _users))
+    try:
+        yield user
+    finally:
+        _users.remove(user)
 
 
 def _furnished(folder: Path, programs: Sequence[Path]) -> Path:

@@ -28,6 +28,8 @@ class Limits:
     output_bytes: int = MIB
     file_bytes: int = 512 * MIB
     processes: int = 512
+    scratch_bytes: int = 2048 * MIB
+    scratch_entries: int = 100_000
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Keeps an agent's processes within limits on their time, memory and output."""
+"""Keeps an agent's processes within limits on their time, memory, number, files and output."""
 
 import os
 import select
@@ -7,10 +7,12 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 from kubedrill.agent.sandbox import MIB, Limits, Outcome
+from kubedrill.agent.scratch import overfilled
 from kubedrill.formats.errors import Stopped
 
 _PERIOD = 0.2
@@ -27,6 +29,7 @@ def follow(
     out_of_memory: Callable[[], bool],
     limits: Limits,
     stop: threading.Event,
+    other_limit: Callable[[], str | None] = lambda: None,
 ) -> tuple[bytes, str | None]:
     """The output up to the end or to a limit, and that limit.
 
@@ -45,14 +48,21 @@ def follow(
         elif not ended and now - began > limits.seconds:
             limit_hit = f"it ran for more than {limits.seconds:g} s"
         elif ended or now - checked > _PERIOD:
-            checked = now
             if out_of_memory():
                 limit_hit = f"it used more than {limits.memory_bytes / MIB:g} MiB of memory"
+            else:
+                limit_hit = other_limit()
+            checked = time.monotonic()
     return bytes(output[: limits.output_bytes]), limit_hit
 
 
 def supervise(
-    command: list[str], environment: dict[str, str], stdin: bytes, limits: Limits, stop: threading.Event
+    command: list[str],
+    environment: dict[str, str],
+    stdin: bytes,
+    limits: Limits,
+    stop: threading.Event,
+    scratch: Path,
 ) -> Outcome:
     """Runs a local process, whose death must end its whole tree. `stdin` must fit a pipe's buffer."""
     began, pipe = time.monotonic(), subprocess.PIPE
@@ -78,8 +88,16 @@ def supervise(
                     return None
             return chunk
 
+        def tree() -> list[psutil.Process]:
+            return psutil.Process(process.pid).children(recursive=True) if process.returncode is None else []
+
         def out_of_memory() -> bool:
-            return process.returncode is None and _memory(process.pid) > limits.memory_bytes
+            return _memory(tree()) > limits.memory_bytes
+
+        def other_limit() -> str | None:
+            if len(tree()) > limits.processes:
+                return f"it ran more than {limits.processes} processes at once"
+            return overfilled(scratch, limits)
 
         try:
             # Opening /dev/stderr reopens the pipe, which the sandbox's user must be allowed to do.
@@ -87,7 +105,7 @@ def supervise(
                 os.fchmod(stream.fileno(), 0o666)
             with suppress(BrokenPipeError), process.stdin:
                 process.stdin.write(stdin)
-            output, limit_hit = follow(read, out_of_memory, limits, stop)
+            output, limit_hit = follow(read, out_of_memory, limits, stop, other_limit)
         finally:
             process.kill()
             while printed.read(1 << 16):  # The pipe closes as the last of the tree dies.
@@ -95,9 +113,9 @@ def supervise(
     return Outcome(process.returncode, output, time.monotonic() - began, limit_hit)
 
 
-def _memory(pid: int) -> int:
+def _memory(tree: list[psutil.Process]) -> int:
     total = 0
-    for process in psutil.Process(pid).children(recursive=True):
+    for process in tree:
         with suppress(psutil.Error):
             total += process.memory_info().rss
     return total
