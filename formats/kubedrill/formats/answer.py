@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
+from kubedrill.formats import limits
 from kubedrill.formats.documents import parse_json, validate
 from kubedrill.formats.errors import BadInput
 
@@ -32,10 +33,14 @@ class Answer(BaseModel):
 
 def parse_answer(content: bytes, source: object = ANSWER_FILE) -> list[str]:
     """The names that an answer submits."""
+    limits.require_size(source, len(content), limits.ANSWER_BYTES)
     parts = _FENCE.split(content.decode(json.detect_encoding(content), errors="replace"))
     if len(parts) > 3:
         raise BadInput(f"{source} holds several code fences, so it is unclear which one is the answer")
     document = parse_json(parts[len(parts) // 2].strip().encode(), source)
+    lists = [document.get(field) for field in Answer.model_fields] if isinstance(document, dict) else []
+    if any(isinstance(one, list) and len(one) > limits.ANSWER_NAMES for one in lists):
+        raise limits.past(source, f"it lists more than {limits.ANSWER_NAMES} names")
     answer = validate(Answer, document, source)
     judged = answer.entities and [entity for entity in answer.entities if entity.contributing_factor]
     for listed in (answer.contributing_factors, answer.root_cause_entities, judged):

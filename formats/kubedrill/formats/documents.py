@@ -11,9 +11,12 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
+from kubedrill.formats import limits
 from kubedrill.formats.errors import BadInput
 
 type Json = dict[str, Any]
+
+_MOST_PROBLEMS = 20
 
 
 class Strict(BaseModel):
@@ -24,21 +27,28 @@ class Strict(BaseModel):
 
 def read_bytes(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        with path.open("rb") as stream:
+            content = stream.read(limits.FILE_BYTES + 1)
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from error
+    limits.require_size(path, len(content), limits.FILE_BYTES)
+    return content
 
 
 def parse_json(content: bytes, source: object) -> Any:
     try:
-        return json.loads(content)
-    except (ValueError, RecursionError) as error:
+        document = json.loads(content)
+    except ValueError as error:
         raise BadInput(f"{source} is not JSON: {error}") from error
+    except RecursionError as error:
+        raise limits.too_deep(source, limits.JSON_DEPTH) from error
+    limits.require_shallow(source, document)
+    return document
 
 
 def parse_yaml(content: bytes | str, source: object) -> Any:
     try:
-        return yaml.safe_load(content)
+        return limits.BoundedLoader(content, source).get_single_data()
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         detail = re.sub(r'in "<\w+ string>",', "at", str(error))
         raise BadInput(f"{source} is not YAML: {detail}") from error
@@ -53,8 +63,10 @@ def validate[M: BaseModel](model: type[M], document: Any, source: object) -> M:
     except ValidationError as error:
         problems = [
             f"  {'.'.join(map(str, problem['loc'])) or 'top level'}: {_explained(model, problem)}"
-            for problem in error.errors()
+            for problem in error.errors()[:_MOST_PROBLEMS]
         ]
+        if error.error_count() > _MOST_PROBLEMS:
+            problems.append(f"  and {error.error_count() - _MOST_PROBLEMS} more")
         listed = "\n".join(problems).replace("Value error, ", "")
         raise BadInput(f"{source} is not valid:\n{listed}") from error
 

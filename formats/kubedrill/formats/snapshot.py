@@ -10,6 +10,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from kubedrill.formats import limits
+
 FILES = {
     "objects": "k8s_objects_raw.tsv",
     "events": "k8s_events_raw.tsv",
@@ -58,10 +60,37 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None
 def read_table(path: Path) -> Iterator[dict[str, str]]:
     csv.field_size_limit(2**31 - 1)
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
-        yield from csv.DictReader(stream, delimiter="\t", restval="")
+        room = limits.ROW_CHARACTERS
+
+        def lines() -> Iterator[str]:
+            """A quoted field may span many lines, so the room is that of the whole row."""
+            nonlocal room
+            while line := stream.readline(room + 1):
+                room -= len(line)
+                if room < 0:
+                    raise limits.past(path, f"a row is longer than {limits.ROW_CHARACTERS} characters")
+                yield line
+
+        for row in csv.DictReader(lines(), delimiter="\t", restval=""):
+            room = limits.ROW_CHARACTERS
+            yield row
+
+
+def require_within_limits(snapshot: Path) -> None:
+    """Opens no file, and so is quick at any size."""
+    size = entries = 0
+    for folder, folders, files in snapshot.walk():
+        size += sum((folder / name).lstat().st_size for name in files)
+        entries += len(folders) + len(files)
+        limits.require_size(snapshot, size, limits.SNAPSHOT_BYTES)
+        if entries > limits.SNAPSHOT_ENTRIES:
+            raise limits.past(snapshot, f"it has more than {limits.SNAPSHOT_ENTRIES} files and folders")
+        if len(folder.relative_to(snapshot).parts) > limits.SNAPSHOT_DEPTH:
+            raise limits.too_deep(snapshot, limits.SNAPSHOT_DEPTH)
 
 
 def file_sha256(path: Path) -> str:
+    limits.require_size(path, path.stat().st_size, limits.SNAPSHOT_BYTES)
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 

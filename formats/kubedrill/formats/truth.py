@@ -1,11 +1,12 @@
 """`ground_truth.yaml`, in any of ITBench's schemas. Only what scoring and reports need is modelled."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from kubedrill.formats.documents import parse_yaml, read_bytes, validate
+from kubedrill.formats.limits import FILTER_LENGTH
 
 TRUTH_FILE = "ground_truth.yaml"
 
@@ -29,7 +30,7 @@ class Group(_Loose):
     kind: str
     namespace: str | None = None
     name: str | None = None
-    filter: list[str] = []
+    filter: list[Annotated[str, Field(max_length=FILTER_LENGTH)]] = []
     root_cause: bool = False
 
     @field_validator("filter", mode="before")

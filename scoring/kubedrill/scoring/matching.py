@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kubedrill.formats.entity import CLUSTER, KINDS, Entity, canonical_kind
 from kubedrill.formats.truth import Group, Truth
+from kubedrill.scoring.filters import Allowance, Filter, compiled
 
 _LONGEST_NAME = 253
 _OTHER_SHORT_NAMES = {
@@ -30,7 +31,7 @@ class Target(NamedTuple):
     kind: str
     namespace: str | None
     name: str | None
-    pattern: re.Pattern[str] | None
+    pattern: Filter | None
     label: str
     is_root: bool
     stem: str  # The first word of its name, which its owners and Pods share.
@@ -39,6 +40,7 @@ class Target(NamedTuple):
 class Matcher:
     def __init__(self, truth: Truth) -> None:
         self.warnings: list[str] = []
+        self._allowance = Allowance()
         self.targets = [self._target(group) for group in truth.groups]
         self.family = _families(self.targets, truth.aliases)
         self.roots = {
@@ -57,7 +59,8 @@ class Matcher:
     def match(self, entity: Entity) -> Target | None:
         """The exact kind wins, then the exact name, then a root."""
         stem = entity.name.partition("-")[0]
-        fitting = [t for t in self.targets if (t.pattern or t.stem == stem) and self._fits(entity, t)]
+        with self._allowance.spending():
+            fitting = [t for t in self.targets if (t.pattern or t.stem == stem) and self._fits(entity, t)]
         return max(
             fitting,
             key=lambda t: (
@@ -82,20 +85,19 @@ class Matcher:
             names.append(f"{entity.name}-5d8f7c9b64-x2k7q")  # As its Pods would be named.
         elif not _owns(target.kind, entity.kind):
             return False
-        return any(
-            name == target.name or (target.pattern and target.pattern.fullmatch(name)) for name in names
-        )
+        return any(name == target.name or (target.pattern and target.pattern(name)) for name in names)
 
     def _target(self, group: Group) -> Target:
         kind = canonical_kind(group.kind)
         namespaced = KINDS[kind].namespaced if kind in KINDS else True
         namespace = group.namespace.lower() if group.namespace and namespaced else None
         name = group.name and group.name.lower()
-        pattern = _pattern(kind, group.filter)
+        with self._allowance.spending():
+            pattern = _pattern(kind, group.filter)
         if not name and not pattern:
             words = "-?".join(map(re.escape, kind.lower()))
             name = re.sub(rf"(-{words})?(-\d+)?$", "", group.id.lower())
-            lack = f"the filter {', '.join(group.filter)}, which is no regular expression"
+            lack = f"the filter {', '.join(group.filter)}, which is no regular expression that can be used"
             self.warnings.append(
                 f"group {group.id} has {lack if group.filter else 'no name or filter'}: it is read as {name}"
             )
@@ -116,16 +118,13 @@ def parse_name(text: str) -> Entity | None:
     return Entity(entity.namespace, _OTHER_SHORT_NAMES.get(kind, kind), entity.name)
 
 
-def _pattern(kind: str, filters: list[str]) -> re.Pattern[str] | None:
+def _pattern(kind: str, filters: list[str]) -> Filter | None:
     """`x-.*` and `x\\b` mean the workload x, so their open end may not take in a neighbour, x-proxy."""
     if not filters:
         return None
     stems = "|".join(f"(?:{_OPEN_END.sub('', one) or '.*'})" for one in filters)
     ending = "-.*" if kind == "schedule" or kind.endswith("chaos") else r"-v\d+"
-    try:
-        return re.compile(f"(?:{stems})(?:{ending})?", re.IGNORECASE)
-    except re.error:
-        return None
+    return compiled(f"(?:{stems})(?:{ending})?")
 
 
 def _own_and_owners(kind: str, name: str) -> Iterator[str]:

@@ -9,17 +9,17 @@ from itertools import islice
 from math import ceil
 from pathlib import Path
 
-from kubedrill.formats.documents import Json
+from kubedrill.formats.documents import Json, read_bytes
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.overview import Claim, Edge, Inventory, Moment, Overview, Series, Traffic
 from kubedrill.formats.saved import SavedIncident
-from kubedrill.formats.snapshot import FILES, NANO, TOPOLOGY, read_table
+from kubedrill.formats.snapshot import FILES, NANO, TOPOLOGY, read_table, require_within_limits
 
 # Controllers write these, as a result of what people do to other objects.
 _DERIVED = ("Pod", "ReplicaSet", "Endpoints", "EndpointSlice", "Event", "Lease", "PersistentVolume")
 _LOUD = ("WARN", "ERROR", "FATAL", "CRITICAL")
 # A record that is not as expected is left out: an agent can still be tried on the rest.
-_ODD = (ValueError, KeyError, TypeError, AttributeError)
+_ODD = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 _STEPS = 60
 _MOST_MOMENTS = 100
 _SPANS_FOR_TOPOLOGY = 200_000
@@ -27,6 +27,7 @@ _SPANS_FOR_TOPOLOGY = 200_000
 
 def overview_of(incident: SavedIncident) -> Overview:
     folder, record = incident.evidence, incident.record
+    require_within_limits(folder)
     inventory, changes = survey(folder)
     moments = [*changes[:_MOST_MOMENTS], *_alerts(folder)[:_MOST_MOMENTS], *_first_complaints(folder)]
     return Overview(
@@ -83,7 +84,7 @@ def _alerts(folder: Path) -> list[Moment]:
     first: dict[tuple[str, str], Moment] = {}
     for path in sorted([*folder.glob("alerts/alerts_*.json"), *folder.glob("alerts_*.json")]):
         with suppress(*_ODD):
-            listed = json.loads(path.read_bytes())
+            listed = json.loads(read_bytes(path))
             for alert in listed if isinstance(listed, list) else listed["data"]["alerts"]:
                 labels = alert["labels"]
                 name, about = labels["alertname"], labels.get("service") or labels.get("service_name", "")
@@ -143,8 +144,9 @@ def _traffic(folder: Path) -> Traffic:
 
 def _edges(folder: Path) -> list[Edge]:
     """ITBench's folders have no topology, so theirs is drawn from the first spans."""
-    with suppress(OSError, *_ODD):
-        return [Edge(**edge) for edge in json.loads((folder / TOPOLOGY).read_bytes())["edges"]]
+    if (folder / TOPOLOGY).is_file():
+        with suppress(*_ODD):
+            return [Edge(**edge) for edge in json.loads(read_bytes(folder / TOPOLOGY))["edges"]]
     spans = {
         row.get("SpanId"): (
             row.get("ServiceName", ""),

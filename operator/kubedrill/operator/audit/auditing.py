@@ -11,8 +11,10 @@ from kubedrill.formats.audit import Audit, BadIncident
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.incident import IncidentFolder, Record, incidents_in
 from kubedrill.formats.saved import SavedIncident, certified
+from kubedrill.formats.snapshot import require_within_limits
 from kubedrill.operator.audit.guessing import Guessed, commonest_root, guessed, summarised
 from kubedrill.operator.audit.soundness import certificate_problems, leak_problems
+from kubedrill.scoring.score import Scorer
 
 _ORDER = {"easy": 0, "normal": 1, "hard": 2}
 # A namespace stands from its deployment until its proof is over, which is longer than its window.
@@ -26,7 +28,9 @@ def audit(folder: Path, advance: Callable[[], None] = lambda: None) -> Audit:
     loaded: dict[str, SavedIncident] = {}
     for place in places:
         try:
+            require_within_limits(place.snapshot)
             incident = certified(place)
+            Scorer(incident.truth)  # It refuses a truth that is too costly to match.
             if (twin := loaded.setdefault(incident.id, incident)) is not incident:
                 raise BadInput(f"{twin.evidence.parent} is the same incident")
         except (BadInput, OSError) as error:
@@ -66,6 +70,8 @@ def _examined(incident: SavedIncident, records: Sequence[Record], commonest: str
     try:
         problems += leak_problems(record, incident.evidence, snapshot, _neighbours(record, records))
         return problems or guessed(incident, snapshot, commonest)
+    except BadInput as error:
+        return [*problems, str(error)]
     except _UNREADABLE as error:
         return [*problems, f"its snapshot cannot be read: {type(error).__name__}: {error}"]
 

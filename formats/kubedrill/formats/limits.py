@@ -1,0 +1,95 @@
+"""How large and how deep input may be. Each is far above real use, and is stated in docs/limits.md."""
+
+from typing import Any
+
+import yaml
+
+from kubedrill.formats.errors import BadInput
+
+MIB = 1 << 20
+
+FILE_BYTES = 64 * MIB
+JSON_DEPTH = 100  # Above YAML's, since a record holds parts of a scenario.
+YAML_BYTES = MIB
+YAML_DEPTH = 50
+YAML_VALUES = 50_000
+YAML_NUMBER_LENGTH = 100
+ANSWER_BYTES = MIB
+ANSWER_NAMES = 5000
+FILTER_LENGTH = 1000
+SNAPSHOT_BYTES = 16 * 1024 * MIB
+SNAPSHOT_ENTRIES = 10_000
+SNAPSHOT_DEPTH = 8
+ROW_CHARACTERS = 16 * MIB
+
+
+def past(source: object, what: str) -> BadInput:
+    return BadInput(f"{source} is past a limit: {what}")
+
+
+def require_size(source: object, size: int, limit: int) -> None:
+    if size > limit:
+        raise past(source, f"it is larger than {limit // MIB} MiB")
+
+
+def too_deep(source: object, limit: int) -> BadInput:
+    return past(source, f"it is nested more than {limit} deep")
+
+
+def require_shallow(source: object, document: object) -> None:
+    level = [document]
+    for _ in range(JSON_DEPTH + 1):
+        containers = [one for one in level if isinstance(one, (dict, list))]
+        if not containers:
+            return
+        level = [inner for one in containers for inner in (one.values() if isinstance(one, dict) else one)]
+    raise too_deep(source, JSON_DEPTH)
+
+
+class BoundedLoader(yaml.SafeLoader):
+    """Measures a document as it would be with its aliases written out, and stops at the first limit."""
+
+    def __init__(self, content: bytes | str, source: object) -> None:
+        require_size(source, len(content), YAML_BYTES)
+        super().__init__(content)
+        self._source = source
+        self._depth = self._values = self._characters = 0
+        self._measured: dict[yaml.Node, tuple[int, int, int]] = {}  # Values, characters and height.
+
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node:
+        values, characters = self._values, self._characters
+        self._depth += 1
+        self._require_room(0)
+        is_alias = self.check_event(yaml.AliasEvent)
+        node = super().compose_node(parent, index)
+        assert node
+        if is_alias:
+            if node not in self._measured:
+                raise past(self._source, "an alias holds itself, and so has no end")
+            self._values += self._measured[node][0]
+            self._characters += self._measured[node][1]
+        else:
+            height = self._count(node)
+            self._measured[node] = (self._values - values, self._characters - characters, height)
+        self._depth -= 1
+        self._require_room(self._measured[node][2])
+        return node
+
+    def _count(self, node: yaml.Node) -> int:
+        """Adds the node itself, whose children are counted already, and gives its height."""
+        self._values += 1
+        if isinstance(node, yaml.ScalarNode):
+            self._characters += len(node.value)
+            # YAML reads 1:2:3 as a number in base 60, in a time that grows with the square of its length.
+            if node.tag.endswith((":int", ":float")) and len(node.value) > YAML_NUMBER_LENGTH:
+                raise past(self._source, f"a number is longer than {YAML_NUMBER_LENGTH} characters")
+            return 1
+        pairs = node.value if isinstance(node, yaml.MappingNode) else [node.value]
+        return 1 + max((self._measured[child][2] for pair in pairs for child in pair), default=0)
+
+    def _require_room(self, height: int) -> None:
+        if self._depth + height > YAML_DEPTH:
+            raise too_deep(self._source, YAML_DEPTH)
+        if self._values > YAML_VALUES:
+            raise past(self._source, f"with any aliases written out, it has more than {YAML_VALUES} values")
+        require_size(f"{self._source}, with its aliases written out,", self._characters, YAML_BYTES)
