@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from kubedrill.cli import clusters, evaluating, exporting, listing, machine, playing
+from kubedrill.cli import clusters, evaluating, exporting, listing, machine, playing, sets
 from kubedrill.cli.terminal import complain
 from kubedrill.formats.errors import KubedrillError
 
@@ -23,6 +23,9 @@ for command in (
     evaluating.report,
     listing.scenarios,
     playing.prove,
+    sets.audit,
+    sets.split,
+    playing.scenarios,
     playing.operator,
     clusters.fetch,
     exporting.export,

@@ -11,6 +11,7 @@ from pydantic import Field
 from kubedrill.formats.documents import Json, Strict, load
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Plan
+from kubedrill.formats.snapshot import require_within_limits
 
 REFUSAL_FILE = "refusal.json"
 
@@ -77,6 +78,7 @@ class IncidentFolder:
 
     def verified(self) -> Record:
         """The record, if the snapshot and the truth are still the ones that were certified."""
+        require_within_limits(self.snapshot)
         record = load(Record, self.record)
         altered = sorted({name for name, _ in self.checksums().items() ^ record.checksums.items()})
         if altered:

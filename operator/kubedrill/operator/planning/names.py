@@ -35,10 +35,11 @@ class Names:
         self.namespace = f"{stem}-{''.join(rng.choices(_SUFFIX_LETTERS, k=6))}"
         self._fixed = fixed
         self._roles: dict[str, str] = {}
+        self._shuffled = cache(self._shuffled_choices)
 
     def __getitem__(self, role: str) -> str:
         """What has no list to draw from keeps its name."""
-        name = role if self._fixed or not self._choices(role) else next(self._candidates(role))
+        name = role if self._fixed else self._shuffled(role)[0]
         self._roles.setdefault(name, role)
         return name
 
@@ -61,10 +62,12 @@ class Names:
         return other
 
     def _candidates(self, role: str) -> Iterator[str]:
-        choices = self._choices(role) or [role]
-        random.Random(f"{self.namespace}/{role}").shuffle(choices)
-        yield from choices
+        yield from (choices := self._shuffled(role))
         yield from (f"{choice}-{number}" for number in count(2) for choice in choices)
+
+    def _shuffled_choices(self, role: str) -> list[str]:
+        choices = self._choices(role) or [role]
+        return random.Random(f"{self.namespace}/{role}").sample(choices, len(choices))
 
     def _choices(self, role: str) -> list[str]:
         pools = _pools()
