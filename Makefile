@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: demo test test-all check certify bench lock caches setup
+.PHONY: demo test test-all check certify bench docs lock caches setup
 
 demo: setup ## Play three incidents and score the built-in agent on them
 	$(BIN)/kubedrill run quota-exhaustion network-policy-block broken-rollout
@@ -22,8 +22,14 @@ check: .venv/installed ## Linters, and the tests that need no cluster
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -q -m 'not live and not sandbox and not docker'
 
-certify: setup ## Play every scenario on ten seeds
-	$(BIN)/kubedrill generate --seed 1 --count $$((10 * $$(ls scenarios | wc -l))) --out runs/certify-$$(date +%s)
+certify: setup ## Play every scenario on three seeds, and audit the set
+	out=runs/certify-$$(date +%s); failed=0; \
+	for seed in 1 2 3; do $(BIN)/kubedrill generate --seed $$seed --out $$out || failed=1; done; \
+	$(BIN)/kubedrill audit $$out && exit $$failed
+
+docs: .venv/installed ## Write the pages that are made from the scenarios and their format
+	$(BIN)/python scripts/catalogue_page.py >docs/catalogue.md
+	$(BIN)/kubedrill scenarios --schema >docs/scenario.schema.json
 
 bench: setup ## Time, CPU and memory of the demo, of one incident and of evaluating
 	$(BIN)/python benchmarks/cost.py

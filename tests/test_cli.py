@@ -7,7 +7,7 @@ import pytest
 
 from kubedrill.cluster.embedded import layout, requirements
 from kubedrill.cluster.embedded.provider import Embedded
-from tests.support import SCENARIOS, by_scenario
+from tests.support import CHECKOUT, SCENARIOS, by_scenario
 
 EVAL = ("eval", ".", "--out", "run")
 
@@ -28,7 +28,9 @@ def call(monkeypatch, invoke, tmp_path):
 
 
 def test_scenarios_are_listed(call):
-    assert tuple(entry["name"] for entry in json.loads(call("scenarios", "--json"))) == SCENARIOS
+    names = [entry["name"] for entry in json.loads(call("scenarios", "--json"))]
+    assert names == sorted(path.stem for path in CHECKOUT.glob("scenarios/*.yaml"))
+    assert sorted(line.split()[0] for line in call("scenarios").splitlines() if line[0] != " ") == names
 
 
 @pytest.mark.parametrize(
@@ -36,7 +38,11 @@ def test_scenarios_are_listed(call):
     [
         (["run", "quota-exhaustio"], "Did you mean quota-exhaustion?"),
         (["run", "gone.yaml"], "cannot read gone.yaml: No such file"),
-        (["run", "."], "cannot read .: Is a directory"),
+        (["run", "."], "holds no incidents"),
+        (["run", ".", "--seed", "1"], "replayed as it was planned"),
+        (["run", "--window", "10"], "--window is a time from 30s to 30m"),
+        (["run", "--window", "31m"], "--window is a time from 30s to 30m"),
+        (["prove", "slow-relase"], "Did you mean slow-release?"),
         (["run", "broken-rollout", "--agent", "triag"], "Did you mean triage?"),
         (["run", "broken-rollout", "--agent", "cmd: "], "needs a command"),
         (["run", "--repeats", "0"], "repeats"),

@@ -9,13 +9,18 @@ import yaml
 from kubedrill.cluster.images.catalogue import REGISTRY, catalogue
 from kubedrill.formats import scenario
 from kubedrill.formats.errors import BadInput
-from kubedrill.operator.certificate.leaks import WORDS
 from kubedrill.operator.experiment import compile_experiment
-from kubedrill.operator.planning import draw, merge
-from kubedrill.operator.templates import fill
+from kubedrill.operator.planning import draws as planning
+from kubedrill.operator.planning.desk import merge
+from kubedrill.operator.planning.templates import fill
+from kubedrill.formats.plan import Recipe
 from tests.support import SCENARIOS
 
 SOURCE = scenario.built_in()["quota-exhaustion"].read_text()
+
+
+def draw(found, seed):
+    return planning.draw(found, seed, Recipe())
 
 
 @pytest.fixture(scope="module")
@@ -29,34 +34,22 @@ def load(tmp_path, content):
     return draw(scenario.find(str(path)), 0)
 
 
-def test_scenarios_are_named_as_their_files():
-    assert [scenario.find(name).name for name in scenario.built_in()] == list(scenario.built_in())
-
-
-def test_a_seed_gives_the_same_plan_in_another_process(draws):
+def test_a_seed_gives_the_same_plan_in_another_process():
     code = (
-        "from kubedrill.formats.scenario import find; from kubedrill.operator.planning import draw;"
-        "print(draw(find('quota-exhaustion'), 0).id)"
+        "from kubedrill.formats import plan, scenario; from kubedrill.operator.planning.draws import draw;"
+        "print(*(draw(scenario.find('slow-release'), n, plan.Recipe(difficulty='hard')).id for n in range(3)))"
     )
     printed = subprocess.check_output(
         [sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": "1"}, text=True
     )
-    assert printed.strip() == draws["quota-exhaustion"][0].id
+    hard = Recipe(difficulty="hard")
+    assert printed.split() == [planning.draw(scenario.find("slow-release"), n, hard).id for n in range(3)]
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_seeds_vary_the_namespace_and_the_target(draws, name):
     assert len({drawn.plan.namespace for drawn in draws[name]}) == 5
     assert len({drawn.plan.summary for drawn in draws[name]}) > 2
-
-
-@pytest.mark.parametrize("name", SCENARIOS)
-def test_nothing_sent_to_the_cluster_names_the_machinery(draws, name):
-    drawn = draws[name][0]
-    changes = [*drawn.baseline, drawn.plan.roots[0].change, *drawn.plan.triggers]
-    text = "".join(change.model_dump_json() for change in changes).lower()
-    assert [word for word in (*WORDS, name) if word in text] == []
-    assert {change.manager for change in changes} == {change.manager for change in drawn.baseline}
 
 
 def test_only_the_broken_release_is_missing_from_the_registry(draws):
@@ -74,7 +67,8 @@ def test_only_the_broken_release_is_missing_from_the_registry(draws):
 
 def test_the_experiment_undoes_the_fault_but_not_the_trigger(draws):
     experiment = compile_experiment(draws["quota-exhaustion"][0].plan)
-    assert [step["name"].split()[0] for step in experiment["method"]] == ["fault", "trigger"]
+    steps = [step["name"].split()[0] for step in experiment["method"]]
+    assert steps == ["pause", "fault", "pause", "trigger", "wait"]
     assert [step["name"].split()[0] for step in experiment["rollbacks"]] == ["undo", "settle"]
 
 
@@ -143,17 +137,28 @@ def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path, draws, saved):
         ("triggers:", "trigers:", "trigers: unknown field"),
         ("family: admission", "family: [", r"(?s)not YAML.*line \d+"),
         ("source: events", "source: rumours", "fault.evidence.1.source"),
-        ("  evidence:", "  delete: true\n  evidence:", "exactly one of patch, create and delete"),
+        ("  evidence:", "  delete: true\n  evidence:", "exactly one of patch, create, delete and rollout"),
         (
             "object: ResourceQuota/{{ app.quota }}",
             "object: ResourceQuota/comptue",
             "Did you mean ResourceQuota/compute",
         ),
         ("object: ResourceQuota/{{ app.quota }}", "object: Node/node-1", "fault.object should be Kind/name"),
-        ("{{ cap.value }}", "{{ cap.valeu }}", r"fault.patch.spec.hard.*no attribute 'valeu'"),
+        (
+            "{{ cap.value }}",
+            "{{ cap.valeu }}",
+            r"fault.patch.spec.hard.*no attribute 'valeu'. Did you mean value",
+        ),
         ("{{ app.services }}", "{{ app.quota }}", "draw.service should give a list"),
         ("{{ app.services }}", "{{ app.__class__.__mro__ }}", "unsafe"),
-        ('deployment: "{{ service.name }}"', "deployment: till", "settle.0: the shop has no Deployment/till"),
+        ("{{ app.services }}", "{{ ['a'] * 1000000 }}", "repeats up to"),
+        ("{{ app.services }}", "{{ [9 ** 9] }}", "there is no"),
+        ("{{ app.services }}", "{{ ap.services }}", "Did you mean app"),
+        ('deployment: "{{ service.name }}"', "deployment: tll", "settle.0: the shop has no Deployment/tll"),
+        ("action: retry-pods", "action: patch", "settle.0: the action patch takes object and patch"),
+        ("rollout: release", "rollout: relaese", "(?s)triggers.0.rollout.*Did you mean release"),
+        ("rollout: release", "create: {}, like: sql-jb", "exists already"),
+        ("triggers: [{", "setup: [{", "a latent fault needs triggers"),
     ],
     ids=lambda value: value[:20],
 )

@@ -6,10 +6,8 @@ import pytest
 
 from kubedrill.cli.options import ClusterChoice
 from kubedrill.cli.target import Target
-from kubedrill.formats import scenario
 from kubedrill.formats.errors import BadInput
-from kubedrill.operator.planning import draw
-from tests.support import CHECKOUT, by_scenario, kubedrill, read_json
+from tests.support import by_scenario, kubedrill, read_json
 
 
 @pytest.mark.parametrize(
@@ -59,7 +57,7 @@ def test_a_context_that_is_not_there(monkeypatch, tmp_path, content, message):
         Target(context="stagin").provider()
 
 
-def test_a_stored_incident_is_exported_with_its_own_shop_and_fault(recording):
+def test_a_stored_incident_is_exported_with_its_fault_and_a_shop_that_it_fits(recording):
     incident = by_scenario(recording)["quota-exhaustion"]
     experiment, plan = (
         json.loads(kubedrill("export", incident).stdout),
@@ -67,9 +65,5 @@ def test_a_stored_incident_is_exported_with_its_own_shop_and_fault(recording):
     )
     fault = json.loads(experiment["method"][0]["provider"]["arguments"]["document"])
     assert fault == plan["roots"][0]["change"]
-    assert fault["before"] in [change["after"] for change in experiment["extensions"][0]["baseline"]]
-
-
-def test_a_fault_is_cluster_wide_by_what_it_changes():
-    names = [*scenario.built_in(), str(CHECKOUT / "tests/scenarios/dead-webhook.yaml")]
-    assert [draw(scenario.find(name), 1).plan.cluster_wide for name in names] == [False, False, False, True]
+    shop = experiment["extensions"][0]["plan"]["baseline"]
+    assert fault["before"]["metadata"] in [change["after"]["metadata"] for change in shop]

@@ -114,8 +114,8 @@ lookalikes:
       name: ["{{ fresh('container-defaults') }}"]
       limits:
         - [{type: PersistentVolumeClaim, max: {storage: 50Gi}}, {type: PersistentVolumeClaim, max: {storage: 2Gi}}]
-        - [{type: Container, max: {memory: 2Gi}}, {type: Container, max: {memory: 400Mi}}]
-        - [{type: Container, min: {memory: 1Mi}}, {type: Container, min: {memory: 16Mi}, defaultRequest: {memory: 64Mi}}]
+        - [{type: Container, max: {memory: 2Gi}, default: {memory: 256Mi}}, {type: Container, max: {memory: 400Mi}, default: {memory: 256Mi}}]
+        - [{type: Container, min: {memory: 1Mi}, defaultRequest: {memory: 64Mi}}, {type: Container, min: {memory: 16Mi}, defaultRequest: {memory: 64Mi}}]
         - [{type: Container, maxLimitRequestRatio: {memory: 20}}, {type: Container, maxLimitRequestRatio: {memory: 6}}]
     setup: [{object: "LimitRange/{{ name }}", create: {spec: {limits: ["{{ limits[0] }}"]}}}]
     change: {object: "LimitRange/{{ name }}", patch: {spec: {limits: ["{{ limits[1] }}"]}}}

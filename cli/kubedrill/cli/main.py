@@ -25,7 +25,6 @@ for command in (
     playing.prove,
     sets.audit,
     sets.split,
-    playing.scenarios,
     playing.operator,
     clusters.fetch,
     exporting.export,

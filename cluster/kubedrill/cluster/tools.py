@@ -30,7 +30,7 @@ _HOST_SUBDIRS = {
     "Darwin x86_64": "osx-64",
 }
 # Conda packages have their path built in. They lie here in images and the sandbox, and here in the
-# embedded cluster. Most, such as kubectl, run from anywhere; runc does not.
+# embedded cluster. Most, such as kubectl, run from anywhere; crun does not.
 PREFIX = "/usr/local"
 TOOLS_PREFIX = "/run/tools"
 

@@ -7,6 +7,7 @@ import json
 import time
 from datetime import UTC, datetime
 
+from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import Stopped
@@ -55,10 +56,20 @@ def restart(deployment: str, configuration: Json) -> None:
 
 
 def retry_pods(deployment: str, configuration: Json) -> None:
-    """Any edit of a ReplicaSet cuts its controller's back-off short."""
+    """Any edit of a ReplicaSet cuts its back-off short. Admission may take a moment to hear of the undo."""
     kube = configuration["kube"]
-    for replica_set in kube.items("ReplicaSet", configuration["namespace"]):
-        if any(owner["name"] == deployment for owner in replica_set["metadata"].get("ownerReferences", [])):
+    for _ in ticks(2, 1, configuration["stop"]):
+        lacking = [
+            replica_set
+            for replica_set in kube.items("ReplicaSet", configuration["namespace"])
+            if any(
+                owner["name"] == deployment for owner in replica_set["metadata"].get("ownerReferences", [])
+            )
+            and replica_set["status"]["replicas"] < replica_set["spec"]["replicas"]
+        ]
+        if not lacking:
+            return
+        for replica_set in lacking:
             kube.patch(Entity.of(replica_set), _stamp("retriedAt"), _KUBECTL)
 
 

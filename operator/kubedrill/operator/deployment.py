@@ -15,7 +15,7 @@ from kubedrill.operator.capture.recorder import CLUSTER_WIDE
 from kubedrill.operator.monitoring import Monitor
 from kubedrill.operator.pacing import Turns
 
-_PODS_AT_ONCE = 6
+_PODS_AT_ONCE = 5
 
 
 @contextmanager

@@ -5,6 +5,8 @@ those of the pod's own node, which the specification always allows. All nodes ge
 """
 
 import subprocess
+import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, collapse_addresses, ip_network
@@ -15,6 +17,7 @@ from kubedrill.cluster.streams import Mirror
 from kubedrill.formats.documents import Json
 
 _REMOVAL = f"add table {TABLE}\ndelete table {TABLE}\n"
+_GATHERING_SECONDS = 0.3  # Changes come in bursts, and each pass rewrites the whole table.
 _ANYWHERE = IPv4Network("0.0.0.0/0")
 _PROTOCOLS = {"TCP": "tcp", "UDP": "udp", "SCTP": "sctp"}
 
@@ -30,12 +33,17 @@ class Pod:
 
 def enforce(kube: Kube, nft_commands: Sequence[Sequence[str]]) -> None:
     """Keeps the rules current, for ever. Each command is the way to run `nft` on one node."""
-    applied = None
+    applied, basis = None, None
     for state in Mirror(kube, "Node", "Namespace", "NetworkPolicy", "Pod").states():
+        # Most news of a pod is of its containers, and changes no rule.
+        if (now := (_pods(state), state["NetworkPolicy"], state["Node"])) == basis:
+            continue
+        basis = now
         if (rules := ruleset(state)) != applied:
             for nft in nft_commands:
                 subprocess.run([*nft, "-f", "-"], input=rules.encode(), check=True)
             applied = rules
+        time.sleep(_GATHERING_SECONDS)
 
 
 def withdraw(nft: Sequence[str]) -> None:
@@ -55,14 +63,18 @@ def ruleset(state: dict[str, list[Json]]) -> str:
     if pods:
         forward.append(f"ip saddr . ip daddr {_set(f'{pod.address} . {pod.address}' for pod in pods)} accept")
 
+    local: dict[str, list[Json]] = defaultdict(list)
+    for policy in state["NetworkPolicy"]:
+        local[policy["metadata"]["namespace"]].append(policy)
+    peers = _Peers(pods)
     chains = {}
     for direction, end in (("Egress", "saddr"), ("Ingress", "daddr")):
         jumps = []
         for pod in pods:
-            if policies := [p for p in state["NetworkPolicy"] if _isolates(p, pod, direction)]:
+            if policies := [p for p in local[pod.namespace] if _isolates(p, pod, direction)]:
                 name = f"{direction.lower()}_{int(pod.address):x}"
                 rules = [rule for policy in policies for rule in policy["spec"].get(direction.lower(), [])]
-                allowed = {match for rule in rules for match in _matches(rule, pod, direction, pods)}
+                allowed = {match for rule in rules for match in _matches(rule, pod, direction, peers)}
                 chains[name] = [*(f"{match} return" for match in sorted(allowed)), "drop"]
                 jumps.append(f"{pod.address} : jump {name}")
         if jumps:
@@ -103,21 +115,32 @@ def _pods(state: dict[str, list[Json]]) -> list[Pod]:
 
 
 def _isolates(policy: Json, pod: Pod, direction: str) -> bool:
-    return (
-        policy["metadata"]["namespace"] == pod.namespace
-        and direction in policy["spec"]["policyTypes"]
-        and selects(policy["spec"].get("podSelector", {}), pod.labels)
-    )
+    spec = policy["spec"]
+    return direction in spec["policyTypes"] and selects(spec.get("podSelector", {}), pod.labels)
 
 
-def _matches(rule: Json, pod: Pod, direction: str, pods: list[Pod]) -> Iterator[str]:
+class _Peers:
+    """The addresses that a rule's peers have. One rule serves many pods, so each is worked out once."""
+
+    def __init__(self, pods: list[Pod]) -> None:
+        self.pods = pods
+        self._known: dict[tuple[str, str], str | None] = {}
+
+    def addresses(self, peers: list[Json] | None, namespace: str) -> str | None:
+        if (key := (repr(peers), namespace)) not in self._known:
+            found = (
+                [n for peer in peers for n in _networks(peer, namespace, self.pods)] if peers else [_ANYWHERE]
+            )
+            self._known[key] = _set(collapse_addresses(found)) if found else None
+        return self._known[key]
+
+
+def _matches(rule: Json, pod: Pod, direction: str, peers: _Peers) -> Iterator[str]:
     """The packets that one rule of a policy allows for `pod`."""
     ingress = direction == "Ingress"
-    peers = rule.get("from" if ingress else "to")
-    networks = [n for peer in peers for n in _networks(peer, pod.namespace, pods)] if peers else [_ANYWHERE]
-    if not networks:
+    if not (addresses := peers.addresses(rule.get("from" if ingress else "to"), pod.namespace)):
         return
-    other_end = f"ip {'saddr' if ingress else 'daddr'} {_set(collapse_addresses(networks))}"
+    other_end = f"ip {'saddr' if ingress else 'daddr'} {addresses}"
     if not rule.get("ports"):
         yield other_end
     for entry in rule.get("ports", []):
@@ -129,7 +152,7 @@ def _matches(rule: Json, pod: Pod, direction: str, pods: list[Pod]) -> Iterator[
             yield f"{other_end} {protocol} th dport {port if last == port else f'{port}-{last}'}"
         else:
             # A name means whatever number the receiving pod gives it.
-            for receiver in [pod] if ingress else pods:
+            for receiver in [pod] if ingress else peers.pods:
                 if number := receiver.ports.get((port, entry["protocol"])):
                     yield f"{other_end} ip daddr {receiver.address} {protocol} th dport {number}"
 

@@ -8,7 +8,7 @@ conda:
       - kubernetes-server ==1.34.3
       - kubernetes-node ==1.34.3
       - etcd ==3.4.16
-      - runc 1.4.*
+      - crun 1.27.*
       - cni-plugins 1.3.*
       - tini
     clients: [kubernetes-kind ==0.31.0, kubernetes-client ==1.34.3]

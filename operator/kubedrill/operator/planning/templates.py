@@ -2,19 +2,36 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from functools import lru_cache
 from typing import Any
 
-from jinja2 import StrictUndefined
+from jinja2 import StrictUndefined, UndefinedError
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from kubedrill.formats.documents import Json
+from kubedrill.formats.documents import Json, suggestion
 from kubedrill.formats.errors import BadInput
 
 # Only `{{ }}` has a meaning: `${#list[@]}` and `{%` in a script or a log format stay as they are.
 _EXPRESSION = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
-_ENVIRONMENT = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
+_LONGEST_PRODUCT = 100_000
+
+
+class _Bounded(ImmutableSandboxedEnvironment):
+    """The sandbox limits `range`. These operators are the other short ways to ask for gigabytes."""
+
+    intercepted_binops = frozenset(["*", "**"])
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        sizes = [len(side) if isinstance(side, Sized) else abs(side) for side in (left, right)]
+        repeats = any(isinstance(side, Sized) for side in (left, right))
+        if operator == "**" or (repeats and sizes[0] * sizes[1] > _LONGEST_PRODUCT):
+            raise OverflowError(f"there is no **, and * repeats up to {_LONGEST_PRODUCT} items")
+        return super().call_binop(context, operator, left, right)
+
+
+_ENVIRONMENT = _Bounded(undefined=StrictUndefined)
 
 
 def fill(value: Any, variables: Json, where: str) -> Any:
@@ -40,7 +57,20 @@ def _evaluate(expression: str, variables: Json, where: str) -> Any:
         result = _compiled(expression)(variables)
         return json.loads(json.dumps(result, default=_plain))
     except Exception as error:  # An expression can fail in any way that Python can.
-        raise BadInput(f"{where}: cannot evaluate {{{{{expression}}}}}: {error}") from error
+        unknown = (
+            re.search(r"'(\w+)'(?: is undefined)?$", str(error))
+            if isinstance(error, UndefinedError)
+            else None
+        )
+        hint = suggestion(unknown[1], _words(variables)) if unknown else ""
+        raise BadInput(f"{where}: cannot evaluate {{{{{expression}}}}}: {error}.{hint}") from error
+
+
+def _words(value: Any) -> set[str]:
+    """The names of the variables, and of their fields at any depth."""
+    if isinstance(value, dict):
+        return {*map(str, value), *_words(list(value.values()))}
+    return set().union(*map(_words, value)) if isinstance(value, list) else set()
 
 
 @lru_cache(4096)
