@@ -20,13 +20,29 @@ def log_rows(logs: dict[Container, set[bytes]], namespace: str, start: int, end:
     return sorted(rows, key=lambda row: str(row["Timestamp"]))
 
 
-def _rows(container: Container, lines: set[bytes], namespace: str, start: int, end: int) -> Iterator[Row]:
+def line_row(at: int, container: Container, namespace: str, fields: dict[str, str]) -> Row:
+    """`fields` has a `message`. Those that have no column become attributes."""
     resource = {
         "service.name": container.service,
         "k8s.namespace.name": namespace,
         "k8s.pod.name": container.pod,
         "k8s.container.name": container.name,
     }
+    level = fields.pop("level", "")
+    return log_row(
+        at,
+        fields.pop("message").replace("\r\n", "\n").replace("\r", "\n"),  # A bare one would end the row.
+        TraceId=fields.pop("trace_id", ""),
+        SpanId=fields.pop("span_id", ""),
+        SeverityText=level,
+        SeverityNumber=_SEVERITIES.get(level.upper(), 0),
+        ServiceName=container.service,
+        ResourceAttributes={name: value for name, value in resource.items() if value},
+        LogAttributes=fields,
+    )
+
+
+def _rows(container: Container, lines: set[bytes], namespace: str, start: int, end: int) -> Iterator[Row]:
     for line in lines:
         # Without a time, it is the kubelet saying that it has no log, and not the container's.
         if not (stamped := _STAMPED.fullmatch(line.decode(errors="replace"))):
@@ -34,19 +50,7 @@ def _rows(container: Container, lines: set[bytes], namespace: str, start: int, e
         second, fraction, zone, text = stamped.groups()
         at = int(datetime.fromisoformat(second + zone).timestamp()) * NANO + int(fraction)
         if start <= at <= end:
-            fields = _fields(text)
-            level = fields.pop("level", "")
-            yield log_row(
-                at,
-                fields.pop("message"),
-                TraceId=fields.pop("trace_id", ""),
-                SpanId=fields.pop("span_id", ""),
-                SeverityText=level,
-                SeverityNumber=_SEVERITIES.get(level.upper(), 0),
-                ServiceName=container.service,
-                ResourceAttributes=resource,
-                LogAttributes=fields,
-            )
+            yield line_row(at, container, namespace, _fields(text))
 
 
 def _fields(text: str) -> Json:

@@ -26,15 +26,15 @@ def span_rows(export: bytes, start: int, end: int) -> list[Json]:
 
 
 def topology(spans: list[Json]) -> Json:
-    """A client span names its peer, even one that never answered. Other edges come from parent and child."""
+    """A client span may name its peer, even one that never answered. Else parent and child give the edge."""
     by_id = {span["SpanId"]: span for span in spans}
     calls: Counter[tuple[str, str]] = Counter()
     errors: Counter[tuple[str, str]] = Counter()
     for span in spans:
         parent = by_id.get(span["ParentSpanId"])
-        if span["SpanKind"] == "Client" and "peer.service" in span["SpanAttributes"]:
+        if _names_peer(span):
             edge = (span["ServiceName"], span["SpanAttributes"]["peer.service"])
-        elif parent and parent["SpanKind"] != "Client" and parent["ServiceName"] != span["ServiceName"]:
+        elif parent and not _names_peer(parent) and parent["ServiceName"] != span["ServiceName"]:
             edge = (parent["ServiceName"], span["ServiceName"])
         else:
             continue
@@ -48,6 +48,10 @@ def topology(spans: list[Json]) -> Json:
             for (source, target), count in sorted(calls.items())
         ],
     }
+
+
+def _names_peer(span: Json) -> bool:
+    return span["SpanKind"] == "Client" and "peer.service" in span["SpanAttributes"]
 
 
 def _row(span: Span, resource: dict[str, str], scope: str, scope_version: str) -> Json:

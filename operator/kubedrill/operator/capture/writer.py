@@ -1,30 +1,60 @@
 """Writes what was recorded between two times as a snapshot."""
 
 import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kubedrill.formats import snapshot
 from kubedrill.formats.documents import Json
-from kubedrill.formats.snapshot import FILES, LOG_COLUMNS, NANO, write_table
+from kubedrill.formats.snapshot import FILES, LOG_COLUMNS, NANO, Row, write_table
 from kubedrill.operator.capture.logs import log_rows
 from kubedrill.operator.capture.metrics import write_metrics
-from kubedrill.operator.capture.objects import event_rows, object_rows
-from kubedrill.operator.capture.recorder import Recorder
+from kubedrill.operator.capture.objects import event_rows, object_rows, without_secrets
+from kubedrill.operator.capture.recorder import Recorder, Sighting
 from kubedrill.operator.capture.traces import span_rows, topology
+
+
+@dataclass(frozen=True)
+class Material:
+    """What any source hands to the writer. `logs` may be larger than memory, and is read once."""
+
+    logs: Iterable[Row]
+    objects: list[Sighting]
+    events: list[Sighting]
+    spans: list[Json]
+    series: list[Json]
+    metric_types: dict[str, str] | None
+    alerts: list[tuple[int, list[Json]]]
+    attachments: dict[str, bytes] = field(default_factory=dict)
 
 
 def write_snapshot(folder: Path, recorder: Recorder, start: int, end: int) -> None:
     monitor = recorder.monitor
-    write_table(folder / FILES["logs"], LOG_COLUMNS, log_rows(recorder.logs(), monitor.namespace, start, end))
-    write_table(folder / FILES["objects"], LOG_COLUMNS, object_rows(recorder.objects.copy(), start, end))
-    write_table(folder / FILES["events"], LOG_COLUMNS, event_rows(recorder.events.copy(), start, end))
-    spans = span_rows(monitor.spans(), start, end)
-    write_table(folder / FILES["traces"], snapshot.TRACE_COLUMNS, spans)
-    _write_json(folder / snapshot.TOPOLOGY, topology(spans))
-    write_metrics(folder / "metrics", monitor.samples(start / NANO, end / NANO), monitor.metric_types())
-    _write_alerts(
-        folder / "alerts", [sample for sample in recorder.alerts.copy() if start <= sample[0] <= end]
+    material = Material(
+        logs=log_rows(recorder.logs(), monitor.namespace, start, end),
+        objects=without_secrets(recorder.objects.copy()),
+        events=recorder.events.copy(),
+        spans=span_rows(monitor.spans(), start, end),
+        series=monitor.samples(start / NANO, end / NANO),
+        metric_types=monitor.metric_types(),
+        alerts=recorder.alerts.copy(),
     )
+    write_material(folder, material, start, end)
+
+
+def write_material(folder: Path, material: Material, start: int, end: int) -> None:
+    write_table(folder / FILES["logs"], LOG_COLUMNS, material.logs)
+    write_table(folder / FILES["objects"], LOG_COLUMNS, object_rows(material.objects, start, end))
+    write_table(folder / FILES["events"], LOG_COLUMNS, event_rows(material.events, start, end))
+    write_table(folder / FILES["traces"], snapshot.TRACE_COLUMNS, material.spans)
+    _write_json(folder / snapshot.TOPOLOGY, topology(material.spans))
+    write_metrics(folder / "metrics", material.series, material.metric_types)
+    if samples := [sample for sample in material.alerts if start <= sample[0] <= end]:
+        _write_alerts(folder / "alerts", samples)
+    for name, content in material.attachments.items():
+        (path := folder / "attachments" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
 
 
 def _write_alerts(folder: Path, samples: list[tuple[int, list[Json]]]) -> None:
