@@ -54,6 +54,17 @@ def publish(staged: Path, target: Path) -> None:
             raise
 
 
+@contextmanager
+def new_folder(target: Path) -> Iterator[Path]:
+    """A folder to fill, which then becomes `target`. That may be empty, but may hold nothing of value."""
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise BadInput(f"{target} exists already. Remove it, or choose another --out.")
+    require_writable(target.resolve().parent)
+    with staging(target.resolve().parent) as staged:
+        yield staged
+        staged.rename(target.resolve())
+
+
 def replace_file(path: Path, text: str) -> None:
     with staging(path.parent) as staged:
         (staged / path.name).write_text(text, encoding="utf-8")
