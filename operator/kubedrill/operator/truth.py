@@ -45,6 +45,21 @@ def ground_truth(plan: Plan, alerts: list[Json], snapshot: Path) -> Json:
     }
 
 
+def labelled_truth(roots: list[Entity], objects: list[Json], summary: str) -> Json:
+    """Of an incident that was not played, so that only its roots are known."""
+    families = _families(objects)
+    entities = dict.fromkeys([*roots, *(entity for family in families for entity in family)])
+    fault = {"category": "Change", "condition": summary, "fault_mechanism": "custom"}
+    return {
+        "metadata": {"version": "v1"},
+        "fault": [{"entity": {"group_id": _id(r), "kind": r.kind, "name": r.name}} | fault for r in roots],
+        "alerts": [],
+        "groups": [_group(entity, entity in roots) for entity in entities],
+        "aliases": [[_id(entity) for entity in family] for family in families],
+        "recommended_actions": [],
+    }
+
+
 def _families(objects: list[Json]) -> list[list[Entity]]:
     """Each workload with the ReplicaSets, Jobs and Pods that it owned at any time."""
     owners = {
