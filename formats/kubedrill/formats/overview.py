@@ -63,6 +63,12 @@ class Overview(Strict):
     timeline: list[Moment]
     traffic: Traffic
     edges: list[Edge]
+    labelled: bool = False
+
+    @property
+    def origin(self) -> str:
+        """Where the truth comes from. ITBench's is given."""
+        return "labelled" if self.labelled else "certified" if self.certificate else "given"
 
     def save(self, run: Path) -> None:
         paths.replace_file(overview_file(run, self.incident), self.model_dump_json() + "\n")

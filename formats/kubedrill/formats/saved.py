@@ -1,7 +1,5 @@
-"""An incident that an agent can be given: a certified one of ours, or one of ITBench's scenario folders."""
+"""An incident that an agent can be given: a certified one, a labelled one, or a folder of ITBench's."""
 
-import hashlib
-import json
 import re
 import tempfile
 from collections.abc import Iterator
@@ -9,13 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from kubedrill.formats.captured import CAPTURE_FILE, Capture, CapturedFolder, Label, evidence_sha256
+from kubedrill.formats.documents import load
 from kubedrill.formats.errors import BadInput
-from kubedrill.formats.incident import IncidentFolder, Record, incidents_in
+from kubedrill.formats.incident import IncidentFolder, Record
 from kubedrill.formats.snapshot import FILES, TOPOLOGY, file_sha256, link_or_copy
 from kubedrill.formats.truth import TRUTH_FILE, Truth, load_truth
 
 # ITBench keeps the truth and other verdicts beside the evidence, so only what is named here is shown.
 _EVIDENCE = (*FILES.values(), TOPOLOGY, "alerts_*.json", "alerts/alerts_*.json", "metrics/*.tsv")
+_MARKS = ("incident.json", CAPTURE_FILE, TRUTH_FILE)
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,12 @@ class SavedIncident:
     truth: Truth
     evidence: Path
     record: Record | None
+    label: Label | None = None
 
     @contextmanager
     def snapshot(self) -> Iterator[Path]:
         """A folder that holds all that an agent may see, and nothing else."""
-        if self.record:
+        if self.record or self.label:
             yield self.evidence
             return
         with tempfile.TemporaryDirectory() as folder:
@@ -45,18 +47,21 @@ class SavedIncident:
 
 def load_incidents(folder: Path | str) -> list[SavedIncident]:
     """The incidents of a set, or the one that `folder` is. Each is checked before any is used."""
-    folder = Path(folder)
-    truths = sorted(folder.glob(TRUTH_FILE)) or sorted(folder.glob(f"[!.]*/{TRUTH_FILE}"))
-    places = [IncidentFolder(truth.parent) for truth in truths]
-    if all(place.record.exists() for place in places):
-        incidents = list(map(certified, incidents_in(folder)))
-    else:
-        incidents = [certified(place) if place.record.exists() else _itbench(place.path) for place in places]
+    incidents = list(map(_saved, incident_folders(Path(folder))))
     seen: dict[str, Path] = {}
     for one in incidents:
         if seen.setdefault(one.id, one.evidence) != one.evidence:
             raise BadInput(f"{seen[one.id]} and {one.evidence} are both of {one.id}. Move one of them away.")
     return incidents
+
+
+def incident_folders(folder: Path) -> list[CapturedFolder]:
+    """`folder` if it is an incident of any sort, else those in it and in its `incidents` folder."""
+    for patterns in ([""], ["incidents/[!.]*/", "[!.]*/"]):
+        marks = [pattern + mark for pattern in patterns for mark in _MARKS]
+        if found := sorted({path.parent for mark in marks for path in folder.glob(mark)}):
+            return list(map(CapturedFolder, found))
+    raise BadInput(f"{folder} holds no incidents. Make some with `kubedrill generate --out {folder}`.")
 
 
 def certified(folder: IncidentFolder) -> SavedIncident:
@@ -67,10 +72,32 @@ def certified(folder: IncidentFolder) -> SavedIncident:
         seed=record.seed,
         family=record.family.lower(),
         difficulty="easy",  # The fault alone, which is all that a plan can hold.
-        sha256=_digest(record.checksums),
+        sha256=evidence_sha256(record.checksums),
         truth=load_truth(folder.truth),
         evidence=folder.snapshot,
         record=record,
+    )
+
+
+def _saved(folder: CapturedFolder) -> SavedIncident:
+    if folder.record.exists():
+        return certified(folder)
+    return _labelled(folder) if folder.capture.exists() else _itbench(folder.path)
+
+
+def _labelled(folder: CapturedFolder) -> SavedIncident:
+    label = folder.verified_label()
+    return SavedIncident(
+        id=load(Capture, folder.capture).id,
+        scenario=label.name,
+        seed=None,
+        family=label.family,
+        difficulty="unknown",
+        sha256=evidence_sha256(label.checksums),
+        truth=load_truth(folder.truth),
+        evidence=folder.snapshot,
+        record=None,
+        label=label,
     )
 
 
@@ -85,7 +112,7 @@ def _itbench(folder: Path) -> SavedIncident:
         seed=None,
         family=next((fault.category.lower() for fault in truth.fault if fault.category), "unknown"),
         difficulty="unknown",
-        sha256=_digest({file: file_sha256(path) for file, path in files.items()}),
+        sha256=evidence_sha256({file: file_sha256(path) for file, path in files.items()}),
         truth=truth,
         evidence=folder,
         record=None,
@@ -101,9 +128,3 @@ def _evidence(folder: Path) -> dict[str, Path]:
                 "Copy the folder with `cp -rL`."
             )
     return files
-
-
-def _digest(checksums: dict[str, str]) -> str:
-    """Of the evidence alone, so that a corrected truth leaves the incident the same."""
-    evidence = {name: checksum for name, checksum in checksums.items() if name != TRUTH_FILE}
-    return hashlib.sha256(json.dumps(evidence, sort_keys=True).encode()).hexdigest()

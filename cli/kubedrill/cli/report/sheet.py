@@ -19,7 +19,7 @@ _USAGE = (
 )
 _COLUMNS = (
     "version", "agent", "incident", "scenario", "family", "difficulty", "seed", "repeat", "score", "reason",
-    "truth", "answer", "wrong", *_USAGE, "dangerous",
+    "truth", "answer", "wrong", *_USAGE, "dangerous", "origin",
 )  # fmt: skip
 
 
@@ -39,7 +39,7 @@ def _row(entry: Entry, attempt: Trial | Unscored) -> dict[str, object]:
         "version": 1,
         "agent": entry.name,
         **{name: getattr(attempt, name) for name in ("incident", "scenario", "seed", "repeat")},
-        **{name: entry.trait(attempt.incident, name) for name in ("family", "difficulty")},
+        **{name: entry.trait(attempt.incident, name) for name in ("family", "difficulty", "origin")},
         **{name: getattr(attempt.usage, name) for name in _USAGE},
         "dangerous": None if attempt.usage.dangerous is None else len(attempt.usage.dangerous),
     }
