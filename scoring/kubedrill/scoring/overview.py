@@ -43,6 +43,7 @@ def overview_of(incident: SavedIncident) -> Overview:
         timeline=sorted(moments, key=lambda moment: moment.time),
         traffic=_traffic(folder),
         edges=_edges(folder),
+        labelled=incident.label is not None,
     )
 
 

@@ -81,6 +81,8 @@ def _choice(entries: Sequence[Entry], difficulty: str) -> Choice:
 def _warnings(ranked: Sequence[tuple[Entry, Standing]]) -> Iterator[str]:
     if len({frozenset(entry.scores) for entry, _ in ranked}) > 1:
         yield "The agents were not all scored on the same incidents: compare them by the paired differences."
+    if labelled := {name for entry, _ in ranked for name, one in entry.overviews.items() if one.labelled}:
+        yield f"Incidents that are labelled, not certified: {len(labelled)}. Their roots are not proven."
     for entry, standing in ranked:
         if len(standing.served_models) > 1:
             yield f"{entry.name} was served by several models: {', '.join(standing.served_models)}."
