@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from kubedrill.cli import clusters, evaluating, exporting, machine, playing
+from kubedrill.cli import capturing, clusters, evaluating, exporting, machine, playing, sharing
 from kubedrill.cli.terminal import complain
 from kubedrill.formats.errors import KubedrillError
 
@@ -21,6 +21,10 @@ for command in (
     evaluating.score,
     evaluating.rescore,
     evaluating.report,
+    capturing.capture,
+    capturing.label,
+    sharing.pack,
+    sharing.unpack,
     playing.scenarios,
     playing.operator,
     clusters.fetch,

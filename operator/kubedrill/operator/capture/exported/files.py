@@ -1,0 +1,79 @@
+"""Finding and parsing the files that an option names."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+from google.protobuf.json_format import ParseError
+
+from kubedrill.formats.errors import BadInput
+from kubedrill.operator.capture.notes import Notes
+
+_GAP = re.compile(r"\s*")
+
+
+class _Loader(yaml.CSafeLoader):
+    """Keeps as text what JSON has no type for, as Kubernetes does."""
+
+
+for _tag in ("timestamp", "value", "binary"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
+
+
+def files_in(path: Path) -> list[Path]:
+    if not path.exists():
+        raise BadInput(f"{path} does not exist")
+    if not path.is_dir():
+        return [path]
+    found = (
+        file for file in path.rglob("*") if not any(p.startswith(".") for p in file.relative_to(path).parts)
+    )
+    if not (files := sorted(file for file in found if not file.is_dir())):
+        raise BadInput(f"{path} holds no files")
+    return files
+
+
+def read_each[T](
+    paths: Iterable[Path], read: Callable[[Path], Iterable[T]], what: str, notes: Notes
+) -> Iterator[T]:
+    """A file that was named must be readable. A folder may hold other things too, which are noted."""
+    seen = set()
+    for path in paths:
+        for file in files_in(path):
+            if file.resolve() in seen:
+                continue
+            seen.add(file.resolve())
+            try:
+                yield from read(file)
+            except KeyError as error:
+                _unreadable(file, file == path, what, f"the field {error} is missing", notes)
+            except (OSError, EOFError, ValueError, RecursionError, yaml.YAMLError, ParseError) as error:
+                _unreadable(file, file == path, what, " ".join(str(error).split()), notes)
+            except (TypeError, AttributeError, IndexError) as error:
+                _unreadable(file, file == path, what, f"it has another structure ({error})", notes)
+
+
+def json_documents(path: Path) -> Iterator[Any]:
+    """One, one on each line, or several responses appended to one file."""
+    text, decoder, at = path.read_text(encoding="utf-8-sig"), json.JSONDecoder(), 0
+    while (gap := _GAP.match(text, at)) and gap.end() < len(text):
+        document, at = decoder.raw_decode(text, gap.end())
+        yield document
+    if not at:
+        raise ValueError("it is empty")
+
+
+def documents(path: Path) -> Iterable[Any]:
+    if path.suffix.lower() in (".json", ".jsonl"):
+        return json_documents(path)
+    # By way of JSON, so that keys are text and no two parts are one object.
+    return [json.loads(json.dumps(document)) for document in yaml.load_all(path.read_bytes(), _Loader)]
+
+
+def _unreadable(file: Path, named: bool, what: str, reason: str, notes: Notes) -> None:
+    if named:
+        raise BadInput(f"cannot read {file} as {what}: {reason}")
+    notes.add(f"files that could not be read as {what}", f"{file}: {reason}")

@@ -1,0 +1,62 @@
+"""The material of a past incident, with no cluster."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kubedrill.formats.documents import Json, read_bytes
+from kubedrill.formats.errors import BadInput
+from kubedrill.operator.capture.exported.files import files_in
+from kubedrill.operator.capture.exported.logs import read_logs
+from kubedrill.operator.capture.exported.manifests import Manifests, sightings
+from kubedrill.operator.capture.exported.prometheus import read_alerts, read_series
+from kubedrill.operator.capture.exported.times import Clock
+from kubedrill.operator.capture.exported.traces import read_spans
+from kubedrill.operator.capture.own import Scope
+from kubedrill.operator.capture.writer import Material
+
+
+@dataclass(frozen=True)
+class Exports:
+    """`complete` says that `after` lists every object, so that one which it lacks was deleted."""
+
+    clock: Clock
+    logs: Sequence[Path]
+    alerts: Sequence[Path]
+    metrics: Sequence[Path]
+    traces: Sequence[Path]
+    before: Sequence[Path]
+    after: Sequence[Path]
+    complete: bool
+    attachments: Sequence[Path]
+
+    def read(self, scope: Scope) -> tuple[Material, list[Json]]:
+        before, after = (Manifests(paths, scope, self.clock) for paths in (self.before, self.after))
+        events = {(one.at, one.item["metadata"]["name"]): one for one in (*before.events, *after.events)}
+        material = Material(
+            logs=read_logs(self.logs, scope, self.clock),
+            objects=list(sightings(before, after, scope, complete=self.complete)),
+            events=[events[key] for key in sorted(events)],
+            spans=read_spans(self.traces, scope),
+            series=read_series(self.metrics, scope),
+            metric_types=None,
+            alerts=read_alerts(self.alerts, scope, self.clock),
+            attachments=self._attachments(),
+        )
+        scope.notes.add(
+            "attachments, which are not cut at --to and must not tell the cause",
+            count=len(material.attachments),
+        )
+        return material, before.met + after.met
+
+    def _attachments(self) -> dict[str, bytes]:
+        found: dict[str, bytes] = {}
+        for path in self.attachments:
+            for file in files_in(path):
+                name, content = (
+                    file.name if file == path else file.relative_to(path).as_posix(),
+                    read_bytes(file),
+                )
+                if found.setdefault(name, content) != content:
+                    raise BadInput(f"two attachments are called {name}. Rename {file}.")
+        return found
