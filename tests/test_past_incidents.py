@@ -118,7 +118,7 @@ def test_logs_of_several_forms_are_merged_and_cut(capture, tmp_path):
         '::1 - - [01/Mar/2025:14:01:00 +0000] "GET /"',
         "I0301 15:00:00.1 REPAIR",
         "REPAIR",
-        "2025-03-01 14:29:00,250Z last",
+        "\x1b[32m2025-03-01 14:29:00,250Z\x1b[0m last",
         "REPAIR banner",
         "2025-03-01T14:30:01Z REPAIR",
     ]

@@ -76,7 +76,7 @@ def test_planted_credentials_are_in_no_byte(invoke, tmp_path):
     elsewhere["metadata"]["namespace"] = "other"
     objects = [
         item("Secret", "db", data={"x": encoded, "user": base64.b64encode(b"postgres").decode()}),
-        item("Secret", "typed", stringData={"url": "amqp://u:planted4@mq"}),
+        item("secret", "typed", stringData={"url": "amqp://u:planted4@mq"}),
         item("Pod", "postgres", spec={"containers": [container]}),
         item("ConfigMap", "app", data={"app.ini": "password = planted5", "COPY": "planted/1"}),
         elsewhere,

@@ -28,7 +28,7 @@ def line_row(at: int, container: Container, namespace: str, fields: dict[str, st
         "k8s.pod.name": container.pod,
         "k8s.container.name": container.name,
     }
-    level = fields.pop("level", "")
+    level = fields.pop("level", "").strip()
     return log_row(
         at,
         fields.pop("message").replace("\r\n", "\n").replace("\r", "\n"),  # A bare one would end the row.

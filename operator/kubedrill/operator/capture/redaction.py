@@ -170,7 +170,7 @@ class Redactor:
 
 
 def _holds_secrets(fields: Json, name: str) -> bool:
-    return name in ("data", "stringData") and fields.get("kind") == "Secret"
+    return name in ("data", "stringData") and str(fields.get("kind")).lower() == "secret"
 
 
 def _decoded(value: object) -> str:

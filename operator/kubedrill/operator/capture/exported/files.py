@@ -51,8 +51,14 @@ def read_each[T](
             except KeyError as error:
                 _unreadable(file, file == path, what, f"the field {error} is missing", notes)
             except (OSError, EOFError, ValueError, RecursionError, yaml.YAMLError, ParseError) as error:
-                _unreadable(file, file == path, what, " ".join(str(error).split()), notes)
-            except (TypeError, AttributeError, IndexError) as error:
+                _unreadable(
+                    file,
+                    file == path,
+                    what,
+                    " ".join(str(error).replace('in "<byte string>",', "at").split()),
+                    notes,
+                )
+            except (TypeError, AttributeError, IndexError, OverflowError) as error:
                 _unreadable(file, file == path, what, f"it has another structure ({error})", notes)
 
 

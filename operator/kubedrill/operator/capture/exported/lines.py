@@ -10,9 +10,10 @@ from kubedrill.formats.documents import Json
 from kubedrill.operator.capture.exported.times import ISO
 
 _PREFIX = re.compile(r"\[pod/([^/\s]+)/([^\]\s]+)\] ")  # Of `kubectl logs --prefix`.
-_LEADING = re.compile(rf"\[?({ISO})\]?(?: (?:stdout|stderr) [FP])?(?:[ \t]|$)")
+_LEADING = re.compile(rf"\[?({ISO})\]?(?: (?:stdout|stderr) [FP])?(?:\s|$)")
 _WITHIN = re.compile(rf"""(?:\[?[A-Z]{{4,8}}\]?:? +\[?|(?:\S+ )*?(?:ts|time|timestamp)="?|\[?)({ISO})""")
 _ACCESS = re.compile(r"\S+ \S+ \S+ \[(\d\d/\w{3}/\d{4}(?::\d\d){3} [+-]\d{4})\]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # It would part a credential from its name, and hide a time.
 _CLOCK = re.compile(r"\d:\d\d:\d\d")
 # As Fluent Bit, Elastic, Loki, Docker and the common logging libraries call them.
 _NAMES = {
@@ -44,7 +45,7 @@ class Line(NamedTuple):
 
 
 def parse_line(text: str) -> Line:
-    time, origin = None, {}
+    time, origin, text = None, {}, _COLOUR.sub("", text)
     if prefix := _PREFIX.match(text):
         origin, text = {"pod": prefix[1], "container": prefix[2]}, text[prefix.end() :]
     if leading := _LEADING.match(text):
@@ -71,7 +72,8 @@ def _time_within(text: str) -> str | None:
         return within[1]
     if access := _ACCESS.match(text):
         return datetime.strptime(access[1], "%d/%b/%Y:%H:%M:%S %z").isoformat()
-    return "" if _CLOCK.search(text) and not text[0].isspace() else None
+    is_a_record = text.startswith('{"') or (_CLOCK.search(text) and not text[0].isspace())
+    return "" if is_a_record else None
 
 
 def _record(text: str) -> Json | None:

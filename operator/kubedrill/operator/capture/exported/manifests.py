@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kubedrill.formats.documents import Json
-from kubedrill.formats.entity import KINDS, Entity
+from kubedrill.formats.entity import KINDS, Entity, canonical_kind
 from kubedrill.formats.errors import BadInput
 from kubedrill.operator.capture.exported import hindsight
 from kubedrill.operator.capture.exported.files import documents, read_each
@@ -45,6 +45,8 @@ class Manifests:
         for item in items:
             if not (isinstance(item, dict) and all(isinstance(x, str) and x for x in _identity(item))):
                 raise ValueError("it holds something that has no kind or no metadata.name")
+            if (kind := canonical_kind(item["kind"])) in KINDS:  # A `secret` is to be hidden as well.
+                item["kind"] = kind
         return [Version(item, hindsight.touched(item, self._clock), late=False) for item in items]
 
     def _belongs(self, version: Version) -> bool:
