@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from kubedrill.cli import capturing, clusters, evaluating, exporting, machine, playing, sharing
+from kubedrill.cli import capturing, clusters, evaluating, exporting, listing, machine, playing, sets, sharing
 from kubedrill.cli.terminal import complain
 from kubedrill.formats.errors import KubedrillError
 
@@ -25,6 +25,10 @@ for command in (
     capturing.label,
     sharing.pack,
     sharing.unpack,
+    listing.scenarios,
+    playing.prove,
+    sets.audit,
+    sets.split,
     playing.scenarios,
     playing.operator,
     clusters.fetch,

@@ -3,16 +3,20 @@
 import difflib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAliasType, get_args
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
 
+from kubedrill.formats import limits
 from kubedrill.formats.errors import BadInput
 
 type Json = dict[str, Any]
+
+_MOST_PROBLEMS = 20
 
 
 class Strict(BaseModel):
@@ -23,21 +27,28 @@ class Strict(BaseModel):
 
 def read_bytes(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        with path.open("rb") as stream:
+            content = stream.read(limits.FILE_BYTES + 1)
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from error
+    limits.require_size(path, len(content), limits.FILE_BYTES)
+    return content
 
 
 def parse_json(content: bytes, source: object) -> Any:
     try:
-        return json.loads(content)
-    except (ValueError, RecursionError) as error:
+        document = json.loads(content)
+    except ValueError as error:
         raise BadInput(f"{source} is not JSON: {error}") from error
+    except RecursionError as error:
+        raise limits.too_deep(source, limits.JSON_DEPTH) from error
+    limits.require_shallow(source, document)
+    return document
 
 
 def parse_yaml(content: bytes | str, source: object) -> Any:
     try:
-        return yaml.safe_load(content)
+        return limits.BoundedLoader(content, source).get_single_data()
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         detail = re.sub(r'in "<\w+ string>",', "at", str(error))
         raise BadInput(f"{source} is not YAML: {detail}") from error
@@ -51,10 +62,11 @@ def validate[M: BaseModel](model: type[M], document: Any, source: object) -> M:
         return model.model_validate(document)
     except ValidationError as error:
         problems = [
-            f"  {'.'.join(map(str, problem['loc'])) or 'top level'}: "
-            + ("unknown field" if problem["type"] == "extra_forbidden" else problem["msg"])
-            for problem in error.errors()
+            f"  {'.'.join(map(str, problem['loc'])) or 'top level'}: {_explained(model, problem)}"
+            for problem in error.errors()[:_MOST_PROBLEMS]
         ]
+        if error.error_count() > _MOST_PROBLEMS:
+            problems.append(f"  and {error.error_count() - _MOST_PROBLEMS} more")
         listed = "\n".join(problems).replace("Value error, ", "")
         raise BadInput(f"{source} is not valid:\n{listed}") from error
 
@@ -67,3 +79,33 @@ def load[M: BaseModel](model: type[M], path: Path) -> M:
 def suggestion(word: str, choices: Iterable[str]) -> str:
     near = difflib.get_close_matches(word, list(choices), n=1)
     return f" Did you mean {near[0]}?" if near else ""
+
+
+def _explained(model: type[BaseModel], problem: ErrorDetails) -> str:
+    text, hint = problem["msg"], ""
+    if problem["type"] == "extra_forbidden":
+        *path, word = problem["loc"]
+        text, hint = "unknown field", suggestion(str(word).lower(), _fields_at(model, path))
+    elif problem["type"] == "literal_error" and isinstance(problem["input"], str):
+        hint = suggestion(problem["input"].lower(), re.findall(r"'([^']*)'", problem["ctx"]["expected"]))
+    return f"{text}.{hint}" if hint else text
+
+
+def _fields_at(model: type[BaseModel], path: list[int | str]) -> list[str]:
+    """A step that leads to no further model is an index, a mapping's key or the name of a union's member."""
+    fields = list(model.model_fields.items())
+    for step in path:
+        inner = [
+            m for name, field in fields if step == (field.alias or name) for m in _models(field.annotation)
+        ]
+        fields = [pair for one in inner for pair in one.model_fields.items()] or fields
+    return [field.alias or name for name, field in fields]
+
+
+def _models(annotation: object, *aliases: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    elif isinstance(annotation, TypeAliasType) and annotation not in aliases:  # An alias may hold itself.
+        yield from _models(annotation.__value__, annotation, *aliases)
+    for argument in get_args(annotation):
+        yield from _models(argument, *aliases)

@@ -71,8 +71,8 @@ def certified(folder: IncidentFolder) -> SavedIncident:
         scenario=record.scenario,
         seed=record.seed,
         family=record.family.lower(),
-        difficulty="easy",  # The fault alone, which is all that a plan can hold.
         sha256=evidence_sha256(record.checksums),
+        difficulty=record.plan.recipe.difficulty,
         truth=load_truth(folder.truth),
         evidence=folder.snapshot,
         record=record,
