@@ -8,11 +8,14 @@ import yaml
 
 from kubedrill.formats import paths
 from kubedrill.formats.captured import CapturedFolder, Label
+from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import CLUSTER, KINDS, Entity
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.snapshot import FILES, read_table
 from kubedrill.operator.truth import labelled_truth
 from kubedrill.scoring.matching import parse_name
+
+_MOST_GROUPS = 3000  # With many more, the truth would be too large to be read back.
 
 
 def label(
@@ -35,6 +38,8 @@ def label(
     if not (roots := sorted(set(roots))):
         raise BadInput("name at least one root, as in Deployment/cart")
     truth = labelled_truth(roots, objects, summary)
+    if len(truth["groups"]) > _MOST_GROUPS:
+        truth = _of_roots_alone(truth)
     paths.replace_file(folder.truth, yaml.safe_dump(truth, sort_keys=False))
     record = Label(
         name=path.resolve().name,
@@ -44,10 +49,15 @@ def label(
     )
     # Last, since it is what makes the truth count.
     paths.replace_file(folder.label, record.model_dump_json(indent=2) + "\n")
+    kin = [group for group in _of_roots_alone(truth)["groups"] if not group.get("root_cause")]
+    return record, [f"{group['kind']}/{group['name']}" for group in kin]
 
-    ids = {group["id"] for group in truth["groups"] if group.get("root_cause")}
-    kin = {member for members in truth["aliases"] if ids & set(members) for member in members} - ids
-    return record, [f"{group['kind']}/{group['name']}" for group in truth["groups"] if group["id"] in kin]
+
+def _of_roots_alone(truth: Json) -> Json:
+    roots = {group["id"] for group in truth["groups"] if group.get("root_cause")}
+    aliases = [members for members in truth["aliases"] if roots & set(members)]
+    kept = roots.union(*aliases)
+    return truth | {"groups": [group for group in truth["groups"] if group["id"] in kept], "aliases": aliases}
 
 
 def _parsed(name: str, namespace: str) -> Entity:

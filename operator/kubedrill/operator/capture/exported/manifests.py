@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kubedrill.formats import limits
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS, Entity, canonical_kind
 from kubedrill.formats.errors import BadInput
@@ -42,6 +43,7 @@ class Manifests:
 
     def _read(self, file: Path) -> list[Version]:
         items = [item for document in documents(file) for item in _items(document)]
+        limits.require_shallow(file, items)
         for item in items:
             if not (isinstance(item, dict) and all(isinstance(x, str) and x for x in _identity(item))):
                 raise ValueError("it holds something that has no kind or no metadata.name")
