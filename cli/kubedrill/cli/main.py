@@ -29,7 +29,6 @@ for command in (
     playing.prove,
     sets.audit,
     sets.split,
-    playing.scenarios,
     playing.operator,
     clusters.fetch,
     exporting.export,
