@@ -64,6 +64,13 @@ def test_what_only_speaks_of_credentials_stays(evidence):
     assert Redactor([], []).value(evidence) == evidence
 
 
+def test_a_secret_that_is_json_or_a_number_is_hidden_within_json():
+    values = {"account": '{"id": "Pl4nted9"}', "pin": "48151623"}
+    redactor = Redactor([{"kind": "Secret", "metadata": {"name": "a"}, "stringData": values}], [])
+    assert re.fullmatch(PLACEHOLDER, redactor.text(values["account"]))
+    assert "48151623" not in redactor.text('{"entered": 48151623}')
+
+
 def test_planted_credentials_are_in_no_byte(invoke, tmp_path):
     def item(kind, name, **fields):
         bare = {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, **fields}

@@ -87,19 +87,18 @@ class Redactor:
         return self.text(value) if isinstance(value, str) else value
 
     def text(self, text: str) -> str:
-        if text.startswith("{"):  # Such as a last-applied annotation, which repeats a whole object.
+        text = text.encode(errors="replace").decode()
+        # JSON, such as a last-applied annotation, is read as the object that it repeats.
+        if text.startswith("{") and text.strip() not in self._known:
             with suppress(ValueError, RecursionError):
                 parsed = json.loads(text)
-                if (shown := self.value(parsed)) != parsed:
-                    return self._yours(json.dumps(shown))
-                return self._yours(text)
-        text = text.encode(errors="replace").decode()
+                text = text if (shown := self.value(parsed)) == parsed else json.dumps(shown)
+                return self._replaced(text, self._matches(text))
         finds = self._finds(text) if len(text) < 200 else self._search(text)
         return self._replaced(text, finds) if finds else text
 
     def _search(self, text: str) -> list[Find]:
-        repeats = [Find(*at[1:], "repeats of these") for at in self._finder.find_matches_as_indexes(text)]
-        return [*credentials_in(text), *repeats, *self._matches(text)]
+        return [*credentials_in(text), *self._matches(text)]
 
     def _mapping(self, fields: Json) -> Json:
         shown = {}
@@ -134,17 +133,15 @@ class Redactor:
                 amid_key.add(str(source))
             yield shown
 
-    def _yours(self, text: str) -> str:
-        return self._replaced(text, list(self._matches(text)))
-
     def _matches(self, text: str) -> Iterator[Find]:
+        yield from (Find(*at[1:], "repeats of these") for at in self._finder.find_matches_as_indexes(text))
         # By number, since a pattern may well spell out what it is to hide.
         for number, pattern in enumerate(self._patterns if self._met is None else (), 1):
             yield from (
                 Find(*m.span(), f"matches of pattern {number}") for m in pattern.finditer(text) if m[0]
             )
 
-    def _replaced(self, text: str, finds: list[Find]) -> str:
+    def _replaced(self, text: str, finds: Iterable[Find]) -> str:
         merged: list[Find] = []
         for find in sorted(finds, key=lambda find: (find.start, -find.end)):
             if merged and find.start < merged[-1].end:
