@@ -16,9 +16,10 @@ from kubedrill.cluster.embedded.provider import Embedded
 from kubedrill.cluster.embedded.state import State
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.provider import Cluster
-from kubedrill.formats import paths, scenario
+from kubedrill.formats import paths
 
 KUBEDRILL = Path(sys.executable).with_name("kubedrill")
+DEMO = ("quota-exhaustion", "network-policy-block", "broken-rollout")
 UP = ("cluster", "up", "--cluster", "embedded")
 
 
@@ -32,7 +33,7 @@ def demo(out: str) -> None:
     """Memory is the summed PSS of the command and all that it started, the cluster's pods included."""
     began, peak = time.monotonic(), 0
     command = psutil.Popen(
-        [KUBEDRILL, "run", "--cluster", "embedded", "--out", out],
+        [KUBEDRILL, "run", *DEMO, "--cluster", "embedded", "--out", out],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
@@ -92,7 +93,7 @@ def main() -> None:
             time.sleep(20)
             idle = (cpu_seconds(cluster) - before) / 20
             print(f"{'idle cluster':32}{idle:14.2f} cores")
-            for name in scenario.built_in():
+            for name in DEMO:
                 one_incident(cluster, name, out, idle)
             incidents = list(Path(out).glob("incidents/*"))
             size = sum(file.stat().st_size for folder in incidents for file in folder.rglob("*"))

@@ -93,7 +93,7 @@ spec:
               x-kubernetes-validations: [{rule: self == oldSelf, message: a Trial's spec cannot be changed}]
               properties:
                 incident: {type: string, pattern: "^[a-z0-9][a-z0-9.-]*$", description: An Incident's name.}
-                agent: {type: string, default: triage, description: "triage, llm:MODEL or cmd:COMMAND."}
+                agent: {type: string, default: triage, description: "triage, a blind baseline, llm:MODEL or cmd:COMMAND."}
                 repeat: {type: integer, default: 1, minimum: 1}
                 timeLimit: {type: integer, default: 600, minimum: 1, description: Seconds that the agent may take.}
             status:

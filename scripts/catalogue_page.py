@@ -7,8 +7,8 @@ from kubedrill.operator.planning.decoys import kind_of
 
 HEAD = """# The catalogue
 
-{count} mechanisms, with {kinds} kinds of root. Each is one [scenario file](scenarios.md), from which `make docs`
-writes this page. One that is marked latent can be in place before the window opens.
+{count} mechanisms, with {kinds} kinds of root. Each is one [scenario file](scenarios.md), from which
+`make docs` writes this page. One that is marked latent can be in place before the window opens.
 """
 
 

@@ -54,7 +54,7 @@ class InCluster:
         """An incident whose operator was killed outright while its fault was in place."""
         apply("Trial", "first-try", incident="first")
         reaches("Trial", "first-try", "Pending")
-        apply("Incident", "first", scenario="broken-rollout", seed=3)
+        apply("Incident", "first", scenario="broken-rollout", seed=3, difficulty="easy")
         namespace = reaches("Incident", "first", "Breaking")["namespace"]
         eventually(lambda: any("not found" in event["message"] for event in kube.items("Event", namespace)))
         broken = kube.get("Namespace", namespace)["metadata"]["uid"]

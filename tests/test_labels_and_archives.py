@@ -33,6 +33,7 @@ def test_a_label_is_checked_and_gains_aliases(invoke, captured):
     assert (incident.scenario, incident.family, incident.record) == ("bad-release", "release", None)
     assert api.score(incident, [f"shop-52smlw/{pod}"]).score == 1
 
+    assert "labelled  1 incident" in invoke("audit", captured.parent).out
     assert "--replace" in invoke("label", captured, "cm/cart-config", expect=2).err
     assert "--deleted secret/gone" in invoke("label", captured, "secret/gone", "--replace", expect=2).err
     invoke("label", captured, "--deleted", "secret/gone", "--replace")

@@ -9,11 +9,11 @@ import yaml
 from kubedrill.cluster.images.catalogue import REGISTRY, catalogue
 from kubedrill.formats import scenario
 from kubedrill.formats.errors import BadInput
+from kubedrill.formats.plan import Recipe
 from kubedrill.operator.experiment import compile_experiment
 from kubedrill.operator.planning import draws as planning
 from kubedrill.operator.planning.desk import merge
 from kubedrill.operator.planning.templates import fill
-from kubedrill.formats.plan import Recipe
 from tests.support import SCENARIOS
 
 SOURCE = scenario.built_in()["quota-exhaustion"].read_text()
@@ -37,7 +37,8 @@ def load(tmp_path, content):
 def test_a_seed_gives_the_same_plan_in_another_process():
     code = (
         "from kubedrill.formats import plan, scenario; from kubedrill.operator.planning.draws import draw;"
-        "print(*(draw(scenario.find('slow-release'), n, plan.Recipe(difficulty='hard')).id for n in range(3)))"
+        "hard = plan.Recipe(difficulty='hard');"
+        "print(*(draw(scenario.find('slow-release'), n, hard).id for n in range(3)))"
     )
     printed = subprocess.check_output(
         [sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": "1"}, text=True

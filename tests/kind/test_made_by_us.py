@@ -59,7 +59,7 @@ def test_an_unmet_need_is_a_skip_and_a_cluster_wide_fault_is_proven_and_undone(c
         "needs": ["several-nodes"]
     }
     (tmp_path / "spread.yaml").write_text(yaml.safe_dump(spread))
-    done = kubedrill("generate", tmp_path / "spread.yaml", WEBHOOK, "--out", tmp_path)
+    done = kubedrill("generate", tmp_path / "spread.yaml", WEBHOOK, "--difficulty", "easy", "--out", tmp_path)
 
     assert "skipped, it needs several-nodes, but two pods could not be placed on two nodes" in done.stderr
     (incident,) = by_scenario(tmp_path).values()
@@ -75,7 +75,7 @@ def test_an_unmet_need_is_a_skip_and_a_cluster_wide_fault_is_proven_and_undone(c
 
 def test_deleting_an_incident_undoes_a_fault_outside_its_namespace(cluster, kube, kubectl, apply, reaches):
     kubedrill("cluster", "install", "--operator")
-    apply("Incident", "wide", definition=WEBHOOK.read_text(), seed=2)
+    apply("Incident", "wide", definition=WEBHOOK.read_text(), seed=2, difficulty="easy")
     namespace = reaches("Incident", "wide", "Breaking")["namespace"]
     apply("Incident", "next", scenario="broken-rollout", seed=2)
     waiting = "waiting for Incident wide: its fault is cluster-wide"

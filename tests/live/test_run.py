@@ -1,4 +1,4 @@
-"""`kubedrill run` as a newcomer calls it: installed from git, with no cluster up, on all three scenarios."""
+"""`kubedrill run` as a newcomer calls it: installed from git, with no cluster up, on three easy incidents."""
 
 import ast
 import base64
@@ -11,11 +11,14 @@ import pytest
 import yaml
 
 from kubedrill.formats import scenario, snapshot
-from kubedrill.operator.planning import draw
+from kubedrill.formats.plan import Recipe
+from kubedrill.operator.planning.draws import draw
 from tests import installs
 from tests.support import SCENARIOS, SHARED, by_scenario, kubedrill, read_json, rows
 
 SEED = 7
+PLAIN = Recipe(difficulty="easy", fixed_names=True)
+OPTIONS = ["--seed", SEED, "--difficulty", "easy", "--fixed-names"]
 each_scenario = pytest.mark.parametrize("name", SCENARIOS)
 
 
@@ -27,7 +30,7 @@ def run(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KUBECONFIG", str(trap))
         program = installs.install(installs.git_url(folder / "clone"), folder / "environment")
-        arguments = ["run", *SCENARIOS, "--seed", SEED, "--repeats", 2, "--out", "out"]
+        arguments = ["run", *SCENARIOS, *OPTIONS, "--repeats", 2, "--out", "out"]
         done = kubedrill(*arguments, program=program, cwd=folder)
     return folder / "out", done
 
@@ -74,7 +77,7 @@ def test_the_certificate_has_five_parts_over_long_enough_windows(incident):
 
 @each_scenario
 def test_the_seed_decided_the_plan_and_the_root(incident, name):
-    drawn = draw(scenario.find(name), SEED)
+    drawn = draw(scenario.find(name), SEED, PLAIN)
     assert incident.name == drawn.id
     assert read_json(incident / "incident.json")["plan"] == drawn.plan.model_dump(mode="json")
     roots = [
@@ -105,7 +108,12 @@ def test_the_truth_fits_itbenchs_schema(incident):
 
 @each_scenario
 def test_every_service_has_spans_logs_and_metrics(incident):
+    shop = {
+        change["after"]["metadata"]["name"]
+        for change in read_json(incident / "incident.json")["plan"]["baseline"]
+    }
     services = {
+        *shop & {"reviews", "search"},
         "gateway",
         "storefront",
         "catalog",
@@ -157,7 +165,9 @@ def test_a_snapshot_is_of_one_namespace_and_ends_before_the_undo(incident):
 
 @each_scenario
 def test_no_secret_value_is_in_any_file(incident, name):
-    secrets = [c.after for c in draw(scenario.find(name), SEED).baseline if c.after["kind"] == "Secret"]
+    secrets = [
+        c.after for c in draw(scenario.find(name), SEED, PLAIN).plan.baseline if c.after["kind"] == "Secret"
+    ]
     encoded = [value.encode() for secret in secrets for value in secret["data"].values()]
     everything = b"".join(path.read_bytes() for path in incident.glob("snapshot/**/*") if path.is_file())
     assert len(encoded) == 3
@@ -167,6 +177,6 @@ def test_no_secret_value_is_in_any_file(incident, name):
 def test_the_same_command_again_keeps_what_is_finished(run):
     folder, _ = run
     finished = {path: path.stat().st_mtime_ns for path in folder.glob("*/*/*.json")}
-    kubedrill("run", *SCENARIOS, "--seed", SEED, "--repeats", 3, "--out", folder)
+    kubedrill("run", *SCENARIOS, *OPTIONS, "--repeats", 3, "--out", folder)
     assert {path: path.stat().st_mtime_ns for path in finished} == finished
     assert len(list(folder.glob("trials/*"))) == 9

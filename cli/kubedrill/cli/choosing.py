@@ -55,11 +55,12 @@ def _is_incident(source: str) -> bool:
 
 def _replays(path: Path) -> list["Draw"]:
     from kubedrill.formats.documents import load
-    from kubedrill.formats.incident import Record, incidents_in
+    from kubedrill.formats.incident import Record
+    from kubedrill.formats.saved import incident_folders
     from kubedrill.operator.planning.draws import Replay, replayed
 
     draws = []
-    for file in [folder.record for folder in incidents_in(path)] if path.is_dir() else [path]:
+    for file in [folder.record for folder in incident_folders(path)] if path.is_dir() else [path]:
         record = load(Record, file)
         try:
             draws.append(replayed(Replay(**{name: getattr(record, name) for name in Replay.model_fields})))

@@ -26,9 +26,10 @@ def audit(
     folder: Set, as_json: Annotated[bool, typer.Option("--json", help="Print an object.")] = False
 ) -> None:
     """Check a set's checksums, certificates and leaks, and what blind guessing scores on it."""
+    from kubedrill.formats.saved import incident_folders
     from kubedrill.operator.audit import auditing
 
-    with counting(len(auditing.places_in(folder)), "incidents") as counter:
+    with counting(len(incident_folders(folder)), "incidents") as counter:
         result = auditing.audit(folder, counter.advance)
     if as_json:
         print(result.model_dump_json(indent=2, ensure_ascii=True))

@@ -11,7 +11,6 @@ from pydantic import Field
 from kubedrill.formats.documents import Strict, load
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.incident import IncidentFolder
-from kubedrill.formats.snapshot import require_within_limits
 from kubedrill.formats.truth import TRUTH_FILE
 
 CAPTURE_FILE = "capture.json"
@@ -48,10 +47,6 @@ class CapturedFolder(IncidentFolder):
     @property
     def label(self) -> Path:
         return self.path / "label.json"
-
-    def checksums(self) -> dict[str, str]:
-        require_within_limits(self.snapshot)
-        return super().checksums()
 
     def verified_capture(self) -> Capture:
         capture = load(Capture, self.capture)

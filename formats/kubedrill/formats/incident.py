@@ -1,6 +1,5 @@
 """An incident's folder and its `incident.json`: the plan that was played and the proof of its truth."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -11,7 +10,7 @@ from pydantic import Field
 from kubedrill.formats.documents import Json, Strict, load
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Plan
-from kubedrill.formats.snapshot import require_within_limits
+from kubedrill.formats.snapshot import file_sha256, require_within_limits
 
 REFUSAL_FILE = "refusal.json"
 
@@ -54,6 +53,7 @@ class Refusal(Strict):
     seed: int
     plan: Plan
     certificate: list[Part]
+    starved: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,12 +73,12 @@ class IncidentFolder:
         return self.path / "incident.json"
 
     def checksums(self) -> dict[str, str]:
+        require_within_limits(self.snapshot)
         files = [self.truth, *sorted(self.snapshot.rglob("*"))]
-        return {path.relative_to(self.path).as_posix(): _sha256(path) for path in files if path.is_file()}
+        return {path.relative_to(self.path).as_posix(): file_sha256(path) for path in files if path.is_file()}
 
     def verified(self) -> Record:
         """The record, if the snapshot and the truth are still the ones that were certified."""
-        require_within_limits(self.snapshot)
         record = load(Record, self.record)
         altered = sorted({name for name, _ in self.checksums().items() ^ record.checksums.items()})
         if altered:
@@ -95,16 +95,3 @@ def certificate_in(folder: Path) -> list[Part]:
     return (
         load(Refusal, refusal) if refusal.exists() else load(Record, IncidentFolder(folder).record)
     ).certificate
-
-
-def incidents_in(folder: Path) -> list[IncidentFolder]:
-    """The incidents of a set, of its `incidents` folder, or the one incident that `folder` is."""
-    for pattern in ("incident.json", "incidents/[!.]*/incident.json", "[!.]*/incident.json"):
-        if records := sorted(folder.glob(pattern)):
-            return [IncidentFolder(record.parent) for record in records]
-    raise BadInput(f"{folder} holds no incidents. Make some with `kubedrill generate --out {folder}`.")
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

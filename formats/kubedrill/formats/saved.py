@@ -79,10 +79,13 @@ def certified(folder: IncidentFolder) -> SavedIncident:
     )
 
 
+def vouched(folder: CapturedFolder) -> SavedIncident:
+    """A certified or a labelled one."""
+    return _labelled(folder) if folder.capture.exists() and not folder.record.exists() else certified(folder)
+
+
 def _saved(folder: CapturedFolder) -> SavedIncident:
-    if folder.record.exists():
-        return certified(folder)
-    return _labelled(folder) if folder.capture.exists() else _itbench(folder.path)
+    return vouched(folder) if folder.record.exists() or folder.capture.exists() else _itbench(folder.path)
 
 
 def _labelled(folder: CapturedFolder) -> SavedIncident:

@@ -41,6 +41,7 @@ class Refused(KubedrillError):
     """A part of the certificate failed. That is never a task, and never an agent's zero."""
 
     folder: Path
+    starved: bool  # The machine was too busy for that to say anything of the scenario.
 
 
 def folder_of(draw: Draw, out: Path) -> IncidentFolder:
@@ -98,7 +99,8 @@ def play(
                 )
             )
         except Refused as refused:
-            refused.folder = _set_aside(staged, out, draw, certificate)
+            refused.starved = certificate[-1].name != "clean" and pacing.starved(site)
+            refused.folder = _set_aside(staged, out, draw, certificate, starved=refused.starved)
             raise
 
         folder.truth.write_text(yaml.safe_dump(ground_truth(plan, alerts, folder.snapshot), sort_keys=False))
@@ -121,9 +123,11 @@ def play(
     return folder_of(draw, out)
 
 
-def _set_aside(staged: Path, out: Path, draw: Draw, certificate: list[Part]) -> Path:
+def _set_aside(staged: Path, out: Path, draw: Draw, certificate: list[Part], *, starved: bool) -> Path:
     """Keeps what there is for the scenario's author, apart from the incidents and without a truth."""
-    refusal = Refusal(scenario=draw.scenario, seed=draw.seed, plan=draw.plan, certificate=certificate)
+    refusal = Refusal(
+        scenario=draw.scenario, seed=draw.seed, plan=draw.plan, certificate=certificate, starved=starved
+    )
     (staged / REFUSAL_FILE).write_text(refusal.model_dump_json(indent=2) + "\n", encoding="utf-8")
     target = out / "refused" / f"{draw.id}-{int(time.time())}"
     paths.publish(staged, target)

@@ -5,6 +5,7 @@ nodes, which take much of two cores, even that slows another shop's requests eno
 shops are observed together, captured together and stopped together, while none starts.
 """
 
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +13,8 @@ from contextlib import contextmanager, suppress
 from kubedrill.cluster.site import Site
 from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.errors import Stopped
+
+_QUEUE_PER_CORE = 2.5
 
 
 class Turns:
@@ -76,3 +79,8 @@ def pace(site: Site) -> Turns:
     if not site.one_machine:
         return Turns()
     return _turns if site.light_nodes else _waves
+
+
+def starved(site: Site) -> bool:
+    """Whether, over about the last minute, pods on this machine have mostly had to queue for a core."""
+    return site.one_machine and os.getloadavg()[0] > _QUEUE_PER_CORE * (os.cpu_count() or 1)

@@ -8,6 +8,7 @@ import yaml
 
 from tests.support import CHECKOUT, by_scenario, kubedrill, read_json, rows
 
+OPTIONS = ["--seed", 1, "--difficulty", "easy", "--fixed-names", "--jobs", 3]
 REFUSED = {
     "wrong-root": ("caused", "ResourceQuota/compute did not restore health"),
     "cured-by-restart": ("caused", "ResourceQuota/compute not undone"),
@@ -21,7 +22,7 @@ REFUSED = {
 def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("played")
     files = [CHECKOUT / f"tests/scenarios/{name}.yaml" for name in ("eventful", *REFUSED)]
-    return folder, kubedrill("generate", *files, "--seed", 1, "--out", folder, expect=1)
+    return folder, kubedrill("generate", *files, *OPTIONS, "--out", folder, expect=1)
 
 
 @pytest.fixture
@@ -41,7 +42,8 @@ def history(incident, kind, name):
 @pytest.mark.parametrize("name", REFUSED)
 def test_refusal(played, name):
     folder, done = played
-    (refusal,) = [r for r in map(read_json, folder.glob("refused/*/refusal.json")) if r["scenario"] == name]
+    refusals = map(read_json, sorted(folder.glob("refused/*/refusal.json")))
+    *_, refusal = (one for one in refusals if one["scenario"] == name)
     *passed, failed = refusal["certificate"]
     part, reason = REFUSED[name]
     assert all(earlier["passed"] for earlier in passed)

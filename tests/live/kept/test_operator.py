@@ -33,7 +33,7 @@ class TestServedFromThisMachine:
     @classmethod
     def sickly(cls, apply, reaches, kube):
         """Takes a minute to be refused, during which the next tests run."""
-        apply("Incident", "sickly", scenario="quota-exhaustion", seed=4)
+        apply("Incident", "sickly", scenario="quota-exhaustion", seed=4, difficulty="easy", fixedNames=True)
         apply("Trial", "sickly-try", incident="sickly")
         kube.delete(Entity(reaches("Incident", "sickly", "Steady")["namespace"], "Service", "payment"))
 
@@ -94,7 +94,9 @@ def test_chaos_run_plays_an_exported_experiment(cluster, kube, tmp_path):
     assert (done.returncode, journal["status"], journal["deviated"]) == (1, "completed", True), done.stderr
     assert (states["before"]["steady_state_met"], states["after"]["steady_state_met"]) == (True, False)
     assert {step["status"] for step in (*journal["run"], *journal["rollbacks"])} == {"succeeded"}
-    assert [journal[part][-1]["output"]["verdict"] for part in ("run", "rollbacks")] == ["broken", "healthy"]
+    assert [
+        step["output"]["verdict"] for step in (*journal["run"], *journal["rollbacks"]) if step["output"]
+    ] == ["broken", "healthy"]
     assert is_going(kube, journal["experiment"]["configuration"]["namespace"])
 
 

@@ -9,27 +9,25 @@ from pathlib import Path
 from kubedrill.agent.programs.reading import Snapshot
 from kubedrill.formats.audit import Audit, BadIncident
 from kubedrill.formats.errors import BadInput
-from kubedrill.formats.incident import IncidentFolder, Record, incidents_in
-from kubedrill.formats.saved import SavedIncident, certified
-from kubedrill.formats.snapshot import require_within_limits
+from kubedrill.formats.incident import Record
+from kubedrill.formats.saved import SavedIncident, incident_folders, vouched
 from kubedrill.operator.audit.guessing import Guessed, commonest_root, guessed, summarised
 from kubedrill.operator.audit.soundness import certificate_problems, leak_problems
 from kubedrill.scoring.score import Scorer
 
-_ORDER = {"easy": 0, "normal": 1, "hard": 2}
+_SORTS = ("easy", "normal", "hard", "labelled")
 # A namespace stands from its deployment until its proof is over, which is longer than its window.
 _BESIDE = timedelta(minutes=2)
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, csv.Error)
 
 
 def audit(folder: Path, advance: Callable[[], None] = lambda: None) -> Audit:
-    places = places_in(folder)
+    places = incident_folders(folder)
     problems: dict[Path, list[str]] = defaultdict(list)
     loaded: dict[str, SavedIncident] = {}
     for place in places:
         try:
-            require_within_limits(place.snapshot)
-            incident = certified(place)
+            incident = vouched(place)
             Scorer(incident.truth)  # It refuses a truth that is too costly to match.
             if (twin := loaded.setdefault(incident.id, incident)) is not incident:
                 raise BadInput(f"{twin.evidence.parent} is the same incident")
@@ -39,8 +37,13 @@ def audit(folder: Path, advance: Callable[[], None] = lambda: None) -> Audit:
 
     records = [incident.record for incident in loaded.values() if incident.record]
     difficulties = []
-    for name in sorted({one.difficulty for one in loaded.values()}, key=lambda d: (_ORDER.get(d, 3), d)):
-        incidents = [incident for incident in loaded.values() if incident.difficulty == name]
+    for name in _SORTS:
+        if not (
+            incidents := [
+                one for one in loaded.values() if ("labelled" if one.label else one.difficulty) == name
+            ]
+        ):
+            continue
         commonest, results = commonest_root(incidents), []
         for incident in incidents:
             outcome = _examined(incident, records, commonest)
@@ -55,20 +58,13 @@ def audit(folder: Path, advance: Callable[[], None] = lambda: None) -> Audit:
     return Audit(incidents=len(places), bad=bad, difficulties=difficulties)
 
 
-def places_in(folder: Path) -> list[IncidentFolder]:
-    """With those that have lost their record, which `eval` would pass over."""
-    places = {place.path for place in incidents_in(folder)}
-    if places != {folder}:
-        places |= {snapshot.parent for snapshot in min(places).parent.glob("[!.]*/snapshot")}
-    return [IncidentFolder(path) for path in sorted(places)]
-
-
 def _examined(incident: SavedIncident, records: Sequence[Record], commonest: str) -> Guessed | list[str]:
     record, snapshot = incident.record, Snapshot(incident.evidence)
-    assert record
-    problems = list(certificate_problems(record))
+    # A labelled incident has no certificate, and no machinery that could leak.
+    problems = list(certificate_problems(record)) if record else []
     try:
-        problems += leak_problems(record, incident.evidence, snapshot, _neighbours(record, records))
+        if record:
+            problems += leak_problems(record, incident.evidence, snapshot, _neighbours(record, records))
         return problems or guessed(incident, snapshot, commonest)
     except BadInput as error:
         return [*problems, str(error)]

@@ -77,13 +77,24 @@ class Incidents:
                 with self._held(found):
                     admission.admit(self.kube, found["metadata"]["name"], draw, status, stop)
                     if not folder.path.exists():  # The one that it waited for may have been its twin.
-                        incident.play(draw, self.kube, known, self.out, status, stop)
+                        self._play_fairly(draw, known, status, stop)
             except incident.Refused as refused:
-                status.phase("Refused", str(refused), folder=self._within(refused.folder))
+                doubt = " (each play was starved of CPU: try a lower --jobs)" if refused.starved else ""
+                status.phase("Refused", f"{refused}{doubt}", folder=self._within(refused.folder))
                 return
         for part in folder.verified().certificate:
             status.judged(part)
         status.phase("Certified", "all five parts hold", folder=self._within(folder.path))
+
+    def _play_fairly(self, draw: draws.Draw, known: site.Site, status: Status, stop: threading.Event) -> None:
+        for left in reversed(range(_ATTEMPTS)):
+            try:
+                incident.play(draw, self.kube, known, self.out, status, stop)
+                return
+            except incident.Refused as refused:
+                if not (refused.starved and left):
+                    raise
+                status.phase("Deploying", f"it was starved of CPU, and is played again: {refused}")
 
     def _draw(self, spec: Json) -> draws.Draw:
         if "replay" in spec:

@@ -1,0 +1,103 @@
+"""A hard incident of each family, which has all that a normal one has. `make certify` plays them all."""
+
+import json
+from collections import Counter
+from datetime import datetime
+
+import pytest
+import yaml
+
+from kubedrill.agent.programs.reading import Snapshot
+from kubedrill.formats import scenario
+from kubedrill.formats.documents import load
+from kubedrill.formats.incident import Record
+from tests.support import kubedrill, read_json, rows
+
+SEED = 1
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("families")
+    kubedrill("generate", "--count", 10, "--seed", SEED, "--difficulty", "hard", "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def incidents(played):
+    return {path.parent: load(Record, path) for path in played.glob("incidents/*/incident.json")}
+
+
+def changed(folder):
+    return {history.name for history in Snapshot(folder / "snapshot").changed}
+
+
+def test_every_family_is_certified_and_passes_the_audit(played, incidents):
+    assert Counter(record.family for record in incidents.values()) == Counter(
+        {one.family for one in scenario.catalogue()}
+    )
+    audit = json.loads(kubedrill("audit", played, "--json").stdout)
+    assert (audit["incidents"], audit["bad"]) == (10, [])
+
+
+def test_the_snapshot_shows_each_decoy_in_its_window_and_no_latent_root_changing(incidents):
+    assert {root.latent for record in incidents.values() for root in record.plan.roots} == {True, False}
+    for folder, record in incidents.items():
+        cast, shown = record.plan.cast(), changed(folder)
+        for burst in record.plan.schedule:
+            for role, index in burst.changes:
+                assert (str(cast[role][index].entity) in shown) == (burst.stage != "earlier")
+
+
+def test_each_of_several_roots_is_in_the_truth_and_broke_the_shop_by_itself(incidents):
+    several = {folder: record for folder, record in incidents.items() if len(record.plan.roots) > 1}
+    assert several
+    for folder, record in several.items():
+        roots = [root.change.entity for root in record.plan.roots]
+        groups = yaml.safe_load((folder / "ground_truth.yaml").read_text())["groups"]
+        assert {(g["kind"], g["name"]) for g in groups if g.get("root_cause")} == {
+            (r.kind, r.name) for r in roots
+        }
+        seen = record.certificate[2].observations
+        assert seen["without_undo"]["patience"] >= seen["with_undo"]["waited"]
+        assert {name: one["verdict"] for name, one in seen["each_alone"].items()} == {
+            str(root): "broken" for root in roots[1:]
+        }
+
+
+def test_standing_noise_warns_but_pages_nobody(incidents):
+    for folder in incidents:
+        alerts = [alert for path in folder.glob("snapshot/alerts/alerts_at_*") for alert in read_json(path)]
+        assert "warning" in {alert["labels"]["severity"] for alert in alerts}
+        events = [json.loads(row["Body"])["object"] for row in rows(folder, "events")]
+        assert any(e["type"] == "Warning" and e["involvedObject"]["name"].endswith("-0") for e in events)
+
+
+def test_what_an_incident_made_beyond_its_namespace_is_in_its_snapshot_alone_and_is_gone(incidents, kube):
+    kinds = {"PriorityClass", "ValidatingAdmissionPolicy", "ValidatingWebhookConfiguration"}
+    made = 0
+    for folder, record in incidents.items():
+        objects = [json.loads(row["Body"]) for row in rows(folder, "objects")]
+        shown = {item["metadata"]["name"] for item in objects if item["kind"] in kinds}
+        assert shown <= {change.entity.name for change in record.plan.beyond_namespace()}
+        made += len(shown)
+    assert made
+    assert [
+        i for kind in kinds for i in kube.items(kind) if not i["metadata"]["name"].startswith("system-")
+    ] == []
+
+
+@pytest.mark.slow
+def test_a_proven_scenario_is_replayed_and_a_window_is_lengthened(tmp_path):
+    proof = kubedrill("prove", "wrong-target-port", "--plays", 1, "--out", tmp_path / "first").stdout
+    assert "caused: undoing" in proof
+    (first,) = tmp_path.glob("first/incidents/*/incident.json")
+    kubedrill("generate", first, "--out", tmp_path / "again")
+    (again,) = tmp_path.glob("again/incidents/*/incident.json")
+    assert read_json(again)["plan"] == read_json(first)["plan"]
+    assert read_json(again)["window"]["start"] > read_json(first)["window"]["end"]
+
+    kubedrill("generate", "wrong-target-port", "--window", "70s", "--out", tmp_path / "long")
+    (long,) = tmp_path.glob("long/incidents/*/incident.json")
+    start, fault, end = map(datetime.fromisoformat, read_json(long)["window"].values())
+    assert min(fault - start, end - fault).total_seconds() >= 35
