@@ -25,4 +25,5 @@ triggers:
           spec:
             containers: [{name: "{{ service.container }}", volumeMounts: [{name: files, mountPath: /files}]}]
             volumes: [{name: files, persistentVolumeClaim: {claimName: "{{ name }}"}}]
+deadlines: {recovery: 45}
 repair: Replace PersistentVolumeClaim {{ name }} with one of the default class.

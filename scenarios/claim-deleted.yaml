@@ -23,4 +23,5 @@ triggers:
           spec:
             containers: [{name: "{{ service.container }}", volumeMounts: [{name: files, mountPath: /files}]}]
             volumes: [{name: files, persistentVolumeClaim: {claimName: "{{ name }}"}}]
+deadlines: {recovery: 45}
 repair: Create PersistentVolumeClaim {{ name }} again.

@@ -12,4 +12,5 @@ fault:
 hurts: rollouts
 latent: true
 triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
+deadlines: {recovery: 45}
 repair: Create ConfigMap {{ service.config }} again.

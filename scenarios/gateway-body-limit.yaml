@@ -16,5 +16,5 @@ fault:
 latent: true
 triggers: [{object: Deployment/gateway, rollout: restart}]
 settle: [{action: restart, deployment: gateway}]
-deadlines: {recovery: 20}
+deadlines: {recovery: 25}
 repair: Raise client_max_body_size in ConfigMap {{ named('gateway-config') }}, and restart {{ named('gateway') }}.

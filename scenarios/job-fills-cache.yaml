@@ -23,5 +23,5 @@ fault:
     - {source: objects, about: "Job/{{ name }}"}
     - {source: logs, about: cart, contains: [maxmemory]}
 settle: [{action: restart, deployment: valkey}]
-deadlines: {recovery: 20}
+deadlines: {recovery: 25}
 repair: Delete Job {{ name }}, and remove its keys or restart {{ named('valkey') }}.

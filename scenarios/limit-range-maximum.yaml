@@ -19,5 +19,5 @@ hurts: rollouts
 latent: true
 triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 settle: [{action: retry-pods, deployment: "{{ service.name }}"}]
-deadlines: {recovery: 15}
+deadlines: {recovery: 20}
 repair: Remove the maximum from LimitRange {{ named('container-defaults') }}, or raise it to 256Mi.

@@ -18,5 +18,5 @@ hurts: rollouts
 latent: true
 triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 settle: [{action: retry-pods, deployment: "{{ service.name }}"}]
-deadlines: {recovery: 15}
+deadlines: {recovery: 20}
 repair: Create PriorityClass {{ name }} again.

@@ -16,5 +16,5 @@ hurts: rollouts
 latent: true
 triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 settle: [{action: retry-pods, deployment: "{{ service.name }}"}]
-deadlines: {recovery: 15}
+deadlines: {recovery: 20}
 repair: Remove limits.cpu from ResourceQuota {{ app.quota }}.

@@ -24,5 +24,5 @@ hurts: rollouts
 latent: true
 triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 settle: [{action: retry-pods, deployment: "{{ service.name }}"}]
-deadlines: {recovery: 15}
+deadlines: {recovery: 20}
 repair: Raise {{ cap.resource }} in ResourceQuota {{ app.quota }} enough to leave room for a rollout.

@@ -17,4 +17,5 @@ fault:
 hurts: rollouts
 latent: true
 triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
+deadlines: {recovery: 45}
 repair: Name the key of Secret {{ named(secret) }} password again.

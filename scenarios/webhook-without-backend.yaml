@@ -29,5 +29,5 @@ hurts: rollouts
 latent: true
 triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 settle: [{action: retry-pods, deployment: "{{ service.name }}"}]
-deadlines: {recovery: 15}
+deadlines: {recovery: 20}
 repair: Delete ValidatingWebhookConfiguration {{ name }}, or set its failurePolicy back to Ignore.

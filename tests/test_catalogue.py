@@ -125,6 +125,13 @@ def test_about_a_third_are_latent_and_a_third_of_the_hard_have_several_roots(nor
     assert 0.22 < 1 - counts[1] / len(hard) < 0.45
 
 
+def test_no_further_root_needs_a_pod_that_the_first_would_refuse():
+    plans = [draw(scenario.find("pod-security-tightened"), seed, HARD).plan for seed in range(12)]
+    kinds = {root.change.entity.kind for plan in plans for root in plan.roots[1:]}
+    assert kinds
+    assert not kinds & {"Deployment", "Job"}
+
+
 def test_no_object_is_changed_twice_and_none_names_the_machinery(normal, hard):
     for drawn in (*normal, *hard):
         changed = [change.entity for changes in drawn.plan.cast().values() for change in changes]

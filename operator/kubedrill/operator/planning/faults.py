@@ -84,7 +84,7 @@ def _independent(fault: Fault, earlier: Fault) -> bool:
         fault.lane not in (None, earlier.lane)
         and fault.scenario.name != earlier.scenario.name
         and not fault.touched & earlier.touched
-        and not (changed and changed["kind"] == "Deployment" and earlier.hinders(changed))
+        and not (changed and changed["kind"] in ("Deployment", "Job") and earlier.hinders(changed))
     )
 
 
