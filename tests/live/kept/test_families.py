@@ -1,7 +1,8 @@
-"""A hard incident of each family, which has all that a normal one has. `make certify` plays them all."""
+"""A normal incident of each family, and a hard one. `make certify` plays the whole catalogue."""
 
 import json
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import pytest
@@ -13,13 +14,14 @@ from kubedrill.formats.documents import load
 from kubedrill.formats.incident import Record
 from tests.support import kubedrill, read_json, rows
 
-SEED = 1
-
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("families")
-    kubedrill("generate", "--count", 10, "--seed", SEED, "--difficulty", "hard", "--out", folder)
+    hard = ["wrong-target-port", "--difficulty", "hard"]
+    with ThreadPoolExecutor() as pool:
+        calls = [["--count", 10, "--jobs", 4], hard]
+        list(pool.map(lambda call: kubedrill("generate", *call, "--seed", 1, "--out", folder), calls))
     return folder
 
 
@@ -28,16 +30,20 @@ def incidents(played):
     return {path.parent: load(Record, path) for path in played.glob("incidents/*/incident.json")}
 
 
+def is_hard(record):
+    return record.plan.recipe.difficulty == "hard"
+
+
 def changed(folder):
     return {history.name for history in Snapshot(folder / "snapshot").changed}
 
 
 def test_every_family_is_certified_and_passes_the_audit(played, incidents):
-    assert Counter(record.family for record in incidents.values()) == Counter(
+    assert Counter(record.family for record in incidents.values() if not is_hard(record)) == Counter(
         {one.family for one in scenario.catalogue()}
     )
     audit = json.loads(kubedrill("audit", played, "--json").stdout)
-    assert (audit["incidents"], audit["bad"]) == (10, [])
+    assert (audit["incidents"], audit["bad"]) == (11, [])
 
 
 def test_the_snapshot_shows_each_decoy_in_its_window_and_no_latent_root_changing(incidents):
@@ -66,11 +72,13 @@ def test_each_of_several_roots_is_in_the_truth_and_broke_the_shop_by_itself(inci
 
 
 def test_standing_noise_warns_but_pages_nobody(incidents):
-    for folder in incidents:
-        alerts = [alert for path in folder.glob("snapshot/alerts/alerts_at_*") for alert in read_json(path)]
-        assert "warning" in {alert["labels"]["severity"] for alert in alerts}
-        events = [json.loads(row["Body"])["object"] for row in rows(folder, "events")]
-        assert any(e["type"] == "Warning" and e["involvedObject"]["name"].endswith("-0") for e in events)
+    ((folder, record),) = [pair for pair in incidents.items() if is_hard(pair[1])]
+    noise = {change.entity.name for change in record.plan.baseline if change.entity.kind == "StatefulSet"}
+    alerts = [a["labels"] for path in folder.glob("snapshot/alerts/alerts_at_*") for a in read_json(path)]
+    assert {labels["severity"] for labels in alerts if labels["service"] in noise} == {"warning"}
+    warned = {event["involvedObject"]["name"] for event in Snapshot(folder / "snapshot").warnings}
+    assert warned & {f"{name}-0" for name in noise}
+    assert {row["ServiceName"] for row in rows(folder, "logs") if "error" in row["Body"]} >= noise
 
 
 def test_what_an_incident_made_beyond_its_namespace_is_in_its_snapshot_alone_and_is_gone(incidents, kube):
