@@ -5,7 +5,7 @@ description: An ingress policy drops one of its callers.
 summary: An edit to the ingress policy of {{ call.callee }} leaves out {{ call.caller }}, which still calls it.
 needs: [network-policy]
 draw:
-  call: "{{ app.calls | selectattr('other_callers') }}"
+  call: "{{ app.calls | selectattr('other_callers') | rejectattr('by', 'eq', 'nginx') }}"
 fault:
   object: NetworkPolicy/{{ call.policy }}
   patch:

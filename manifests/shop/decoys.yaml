@@ -30,7 +30,7 @@ ordinary:
             - ports: [{port: "{{ call.port }}", protocol: TCP}]
               from:
                 - podSelector:
-                    matchExpressions: [{key: app, operator: In, values: "{{ call.other_callers + [call.caller, newcomer] }}"}]
+                    matchExpressions: [{key: app, operator: In, values: "{{ call.callers + [newcomer] }}"}]
   - draw: {call: "{{ app.calls }}", port: [9090, 8081, 6060]}
     change:
       object: Service/{{ call.callee }}
@@ -98,8 +98,16 @@ lookalikes:
               - ports: [{port: "{{ call.port }}", protocol: TCP}]
                 from:
                   - podSelector:
-                      matchExpressions: [{key: app, operator: In, values: "{{ [retired, call.caller] + call.other_callers }}"}]
-    change: {object: "NetworkPolicy/{{ call.policy }}", patch: {spec: "{{ current('NetworkPolicy/' ~ call.policy).spec }}"}}
+                      matchExpressions: [{key: app, operator: In, values: "{{ (call.callers + [retired]) | unique | sort }}"}]
+    change:
+      object: NetworkPolicy/{{ call.policy }}
+      patch:
+        spec:
+          ingress:
+            - ports: [{port: "{{ call.port }}", protocol: TCP}]
+              from:
+                - podSelector:
+                    matchExpressions: [{key: app, operator: In, values: "{{ call.callers | reject('eq', retired) }}"}]
   - draw: {call: "{{ app.calls }}", port: [80, 8000, 8081]}
     setup: [{object: "Service/{{ call.callee }}", patch: {spec: {ports: [{name: web, port: 80, targetPort: "{{ call.port }}"}]}}}]
     change: {object: "Service/{{ call.callee }}", patch: {spec: {ports: [{name: web, targetPort: "{{ port }}"}]}}}

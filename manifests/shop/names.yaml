@@ -17,7 +17,7 @@ workloads:
   postgres: [postgres, db, pg, sql]
   valkey: [valkey, cache, kv, redis]
 
-# An object that belongs to a workload has that workload's name and one of these.
+# An object that belongs to a workload has one of its stems and one of these. So it does not tell which is in use.
 belongings:
   config: [config, settings, env, conf, options, params]
   ingress: [ingress, allow, callers, inbound, access]

@@ -48,7 +48,7 @@ spec:
   ingress:
     - ports: [{port: {{ workload.port }}, protocol: TCP}]
       {% if app.callers(name) %}
-      from: [{podSelector: {matchExpressions: [{key: app, operator: In, values: {{ n.all(app.callers(name)) | tojson }}}]}}]
+      from: [{podSelector: {matchExpressions: [{key: app, operator: In, values: {{ n.admitted(app.callers(name)) | tojson }}}]}}]
       {% endif %}
 ---
 apiVersion: v1

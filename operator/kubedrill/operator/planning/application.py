@@ -135,6 +135,7 @@ def _service(app: Description, names: Names, role: str, release: str, replicas: 
 
 
 def _call(app: Description, names: Names, caller: str, callee: str) -> Json:
+    admitted = names.admitted(app.callers(callee))
     return {
         "caller": names[caller],
         "callee": names[callee],
@@ -143,7 +144,8 @@ def _call(app: Description, names: Names, caller: str, callee: str) -> Json:
         "by": "nginx" if caller == app.entry.service else callee if callee in _STORES else "http",
         "port": app.workloads[callee].port,
         "policy": names[f"{callee}-ingress"],
-        "other_callers": names.all(other for other in app.callers(callee) if other != caller),
+        "other_callers": [name for name in admitted if name != names[caller]],
+        "callers": admitted,
         "hurts": names[callee if app.workloads[callee].lane else caller],
     }
 

@@ -39,7 +39,10 @@ def _book() -> _Book:
 class Decoys:
     setup: list[Change] = field(default_factory=list)
     rollouts: list[Decoy] = field(default_factory=list)
-    grouped: list[Decoy] = field(default_factory=list)
+    groups: list[list[Decoy]] = field(default_factory=list)  # Those of the roots come first.
+
+    def all(self) -> list[Decoy]:
+        return [*self.rollouts, *(decoy for group in self.groups for decoy in group)]
 
 
 def draw_decoys(faults: list[Fault], scenarios: list[Scenario], sound: Desk, recipe: Recipe) -> Decoys:
@@ -92,7 +95,7 @@ class _Drawer:
             if len(list(filter(None, members))) < size:
                 copied = self._twin(scenario) if self._desk.rng.random() < _TWIN_SHARE else None
                 members.append(copied or self.written(_book().lookalikes, kind, lookalike=True))
-        self.drawn.grouped += filter(None, members)
+        self.drawn.groups.append(list(filter(None, members)))
 
     def written(
         self, entries: list[Harmless], kind: str, *, lookalike: bool, starts_pods: bool = False

@@ -95,7 +95,7 @@ def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe) -> Plan:
     count = rng.choice([2, 2, 3]) if hard and scenario.hurts and rng.random() < _SEVERAL_SHARE else 1
     latent = recipe.difficulty != "easy" and scenario.latent and rng.random() < _LATENT_SHARE
     options = [name for name in description().optional() if count > 1 or rng.random() < _OPTION_SHARE]
-    names = Names(rng, fixed=recipe.fixed_names)
+    names = Names(rng, fixed=recipe.fixed_names, standbys=hard)
     application = draw_application(names, rng, options, noisy=hard)
     sound, baseline = _open(application, names, rng)
 
@@ -115,15 +115,8 @@ def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe) -> Plan:
         # The shop's database has a claim.
         needs=sorted({"volumes", *(need for fault in faults for need in fault.scenario.needs)}),
         recipe=recipe,
-        decoys=[*decoys.rollouts, *decoys.grouped],
-        schedule=draw_schedule(
-            rng,
-            recipe,
-            roots,
-            triggers=len(first.triggers),
-            rollouts=len(decoys.rollouts),
-            decoys=len(decoys.rollouts) + len(decoys.grouped),
-        ),
+        decoys=decoys.all(),
+        schedule=draw_schedule(rng, recipe, roots, len(first.triggers), decoys),
         traffic=application.traffic,
         baseline=_folded([*baseline, *first.setup, *decoys.setup], rng),
     )

@@ -73,9 +73,12 @@ def draw_several(scenario: Scenario, base: Desk, count: int) -> list[Fault]:
 
 
 def _can_join(scenario: Scenario) -> bool:
-    """The proof makes a further fault a second time, so it must need nothing but its one change."""
+    """The proof makes a further fault a second time, so it must need nothing but its one change.
+
+    A stuck rollout would be a root that its page names.
+    """
     alone = not (scenario.setup or scenario.triggers or scenario.settle)
-    return alone and bool(scenario.hurts) and scenario.deadlines == Deadlines()
+    return alone and scenario.hurts not in (None, ROLLOUTS) and scenario.deadlines == Deadlines()
 
 
 def _independent(fault: Fault, earlier: Fault) -> bool:

@@ -12,6 +12,7 @@ from kubedrill.formats.paths import shipped
 _SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"  # Prometheus knows our namespaces by these.
 # These name objects that have no namespace, so they must differ from every other incident's.
 _SHARED_POOLS = ("policy", "priority")
+_STANDBYS = 5
 
 
 class Pools(Strict):
@@ -30,10 +31,11 @@ def _pools() -> Pools:
 class Names:
     """With `fixed`, each thing is called by its role, as a runbook would spell it."""
 
-    def __init__(self, rng: random.Random, *, fixed: bool) -> None:
+    def __init__(self, rng: random.Random, *, fixed: bool, standbys: bool = False) -> None:
         stem = "shop" if fixed else rng.choice(_pools().namespaces)
         self.namespace = f"{stem}-{''.join(rng.choices(_SUFFIX_LETTERS, k=6))}"
         self._fixed = fixed
+        self._standbys = _STANDBYS if standbys else 0
         self._roles: dict[str, str] = {}
         self._shuffled = cache(self._shuffled_choices)
 
@@ -43,8 +45,10 @@ class Names:
         self._roles.setdefault(name, role)
         return name
 
-    def all(self, roles: Iterable[str]) -> list[str]:
-        return [self[role] for role in roles]
+    def admitted(self, roles: Iterable[str]) -> list[str]:
+        """What a policy lists for these workloads: with standbys, the names that their spares get too."""
+        kin = (name for role in roles for name in (self[role], *self._shuffled(role)[: self._standbys]))
+        return sorted(set(kin))
 
     def role(self, name: str) -> str:
         return self._roles.get(name, name)
@@ -75,6 +79,8 @@ class Names:
         if role in pools.workloads:
             return [stem + ending for stem in pools.workloads[role] for ending in pools.endings]
         if owner in pools.workloads and belonging in pools.belongings:
-            return [f"{self[owner]}-{word}" for word in pools.belongings[belonging]]
+            return [
+                f"{stem}-{word}" for stem in pools.workloads[owner] for word in pools.belongings[belonging]
+            ]
         prefix = f"{self.namespace}-" if role in _SHARED_POOLS else ""
         return [prefix + name for name in pools.others.get(role, [])]

@@ -3,35 +3,47 @@
 import random
 
 from kubedrill.formats.plan import Burst, Recipe, Role, Root, Stage
+from kubedrill.operator.planning.decoys import Decoys
+
+type Place = tuple[Role, int]
 
 # The window opens with so many seconds of showing that the shop has settled.
 OPENING = 3
 # Admission takes a moment to hear of a change, and no alert fires sooner than this after one.
 _EXPOSURE = (1.5, 2.2)
+_RIVALS = {"normal": 1, "hard": 2}
 # How many changes each burst gets, in proportion.
 _SHARES: list[tuple[Stage, int]] = [
     ("earlier", 3),
     ("healthy", 2),
     ("healthy", 2),
-    ("fault", 4),
+    ("fault", 5),
     ("exposure", 2),
     ("alerted", 3),
 ]
 
 
 def draw_schedule(
-    rng: random.Random, recipe: Recipe, roots: list[Root], *, triggers: int, rollouts: int, decoys: int
+    rng: random.Random, recipe: Recipe, roots: list[Root], triggers: int, decoys: Decoys
 ) -> list[Burst]:
-    """Of the decoys, the first `rollouts` start pods. One of those goes where a trigger would."""
-    dealt: list[list[tuple[Role, int]]] = [[] for _ in _SHARES]
+    """A group's look-alikes come together. A root's come with the fault, and so do those of some rivals."""
+    dealt: list[list[Place]] = [[] for _ in _SHARES]
     earlier, healthy, _, fault, exposure, _ = dealt
+    places: dict[int, Place] = {id(decoy): ("decoy", index) for index, decoy in enumerate(decoys.all())}
     for index, root in enumerate(roots):
         (earlier if root.latent else fault).append(("fault", index))
-    for index in range(rollouts):
-        (healthy if index or triggers else exposure).append(("decoy", index))
-    for index in rng.sample(range(rollouts, decoys), decoys - rollouts):
-        emptiest = min(range(len(dealt)), key=lambda n: (len(dealt[n]) + 0.5) / _SHARES[n][1])
-        dealt[emptiest].append(("decoy", index))
+    for index, rollout in enumerate(decoys.rollouts):  # One goes where a trigger would.
+        (healthy if index or triggers else exposure).append(places[id(rollout)])
+
+    alike = [[places[id(decoy)] for decoy in group if decoy.lookalike] for group in decoys.groups]
+    own, foreign = alike[: len(roots)], [hand for hand in alike[len(roots) :] if hand]
+    rng.shuffle(foreign)
+    rivals = _RIVALS.get(recipe.difficulty, 0)
+    fault += [place for hand in (*own, *foreign[:rivals]) for place in hand]
+    single = [[places[id(decoy)]] for group in decoys.groups for decoy in group if not decoy.lookalike]
+    for hand in (*foreign[rivals:], *rng.sample(single, len(single))):
+        emptiest = min(range(len(dealt)), key=lambda n: (len(dealt[n]) + rng.random()) / _SHARES[n][1])
+        dealt[emptiest] += hand
     for burst in dealt:
         rng.shuffle(burst)
     # Triggers keep their order.

@@ -61,6 +61,15 @@ def _deployment(item: Json, spare: Spare, _tier: str) -> Json:
     return dict(merge(renamed(item), {"spec": {"replicas": 0}}))
 
 
+def _job(item: Json, spare: Spare, _tier: str) -> Json:
+    """Its account does not exist, so no pod of it starts."""
+    job = item["spec"].get("jobTemplate", item)["spec"]
+    account = spare(job["template"]["spec"].get("serviceAccountName", "jobs"))
+    labels = {"metadata": {"labels": {"app": spare(item["metadata"]["name"])}}}
+    patch: Json = {"spec": {"template": labels | {"spec": {"serviceAccountName": account}}}}
+    return dict(merge(item, labels | (patch if item["kind"] == "Job" else {"spec": {"jobTemplate": patch}})))
+
+
 def _network_policy(item: Json, spare: Spare, tier: str) -> Json:
     app = item["spec"]["podSelector"].get("matchLabels", {}).get("app")
     return dict(merge(item, {"spec": {"podSelector": {"matchLabels": {"app": spare(app or tier)}}}}))
@@ -89,7 +98,9 @@ _UNREFERENCED = (
     "ValidatingAdmissionPolicy",
 )
 _DEFUSERS: dict[str, Callable[[Json, Spare, str], Json]] = dict.fromkeys(_UNREFERENCED, _unused) | {
+    "CronJob": _job,
     "Deployment": _deployment,
+    "Job": _job,
     "MutatingWebhookConfiguration": _webhooks,
     "NetworkPolicy": _network_policy,
     "ResourceQuota": _quota,
