@@ -24,7 +24,6 @@ fault:
     - {source: objects, about: "CronJob/{{ name }}"}
     - {source: logs, about: "{{ name }}", contains: ["{{ service.name }} is as declared"]}
     - {source: logs, contains: ["call to {{ service.name }} failed"]}
-hurts: "{{ service.name }}"
 settle: [{action: patch, object: "Deployment/{{ service.name }}", patch: {spec: {replicas: "{{ service.replicas }}"}}}]
 deadlines: {alert: 90, recovery: 20}
 repair: Delete CronJob {{ name }}, and scale Deployment {{ service.name }} up again.
