@@ -2,11 +2,11 @@ version: 1
 name: client-hoards-connections
 family: data
 description: A new client takes every database connection that comes free.
-summary: The new Deployment {{ name }} opens connections to PostgreSQL until none is left.
+summary: The new StatefulSet {{ name }} opens connections to PostgreSQL until none is left.
 draw:
   name: ["{{ fresh('job') }}"]
 fault:
-  object: Deployment/{{ name }}
+  object: StatefulSet/{{ name }}
   like: python-daemon
   create:
     spec:
@@ -29,4 +29,4 @@ fault:
   evidence:
     - {source: logs, about: "{{ name }}", contains: [worker 30 is connected]}
     - {source: logs, contains: [TooManyConnectionsError]}
-repair: Delete Deployment {{ name }}, or give it fewer workers.
+repair: Delete StatefulSet {{ name }}, or give it fewer workers.

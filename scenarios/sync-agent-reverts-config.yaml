@@ -2,11 +2,11 @@ version: 1
 name: sync-agent-reverts-config
 family: controllers
 description: A sync agent keeps writing an old version of a live setting.
-summary: The new Deployment {{ name }} keeps removing the German rate from ConfigMap {{ named('tax-rates') }}.
+summary: The new StatefulSet {{ name }} keeps removing the German rate from ConfigMap {{ named('tax-rates') }}.
 draw:
   name: ["{{ fresh('job') }}"]
 fault:
-  object: Deployment/{{ name }}
+  object: StatefulSet/{{ name }}
   like: python-daemon
   create:
     spec:
@@ -22,4 +22,4 @@ fault:
 hurts: checkout
 settle: [{action: patch, object: ConfigMap/tax-rates, patch: {data: {DE: "0.19"}}}]
 deadlines: {recovery: 20}
-repair: Delete Deployment {{ name }}, and put the rate for DE back into ConfigMap {{ named('tax-rates') }}.
+repair: Delete StatefulSet {{ name }}, and put the rate for DE back into ConfigMap {{ named('tax-rates') }}.

@@ -73,19 +73,21 @@ ordinary:
     change:
       object: Namespace/{{ app.namespace }}
       patch: {metadata: {labels: {"pod-security.kubernetes.io/{{ mode }}": restricted}}}
-  - draw: {table: [orders, payments, reservations]}
+  - draw: {account: ["{{ fresh('jobs') }}"], table: [orders, payments, reservations]}
+    setup: &own-account [{object: "ServiceAccount/{{ account }}", create: {automountServiceAccountToken: false}}]
     change:
       object: Job/{{ fresh('job') }}
       like: sql-job
-      create: {spec: {template: {spec: {containers: [{name: main, args: ["psql -c 'SELECT count(*) FROM {{ table }}'"]}]}}}}
-  - draw: {table: [orders, payments, reservations], hour: "{{ range(24) }}"}
+      create: {spec: {template: {spec: {serviceAccountName: "{{ account }}", containers: [{name: main, args: ["psql -c 'SELECT count(*) FROM {{ table }}'"]}]}}}}
+  - draw: {account: ["{{ fresh('jobs') }}"], table: [orders, payments, reservations], hour: "{{ range(24) }}"}
+    setup: *own-account
     change:
       object: CronJob/{{ fresh('job') }}
       like: sql-cronjob
       create:
         spec:
           schedule: 20 {{ hour }} * * *
-          jobTemplate: {spec: {template: {spec: {containers: [{name: main, args: ["psql -c 'SELECT count(*) FROM {{ table }}'"]}]}}}}
+          jobTemplate: {spec: {template: {spec: {serviceAccountName: "{{ account }}", containers: [{name: main, args: ["psql -c 'SELECT count(*) FROM {{ table }}'"]}]}}}}
 
 lookalikes:
   # The caller that it drops has long been retired.
@@ -128,7 +130,8 @@ lookalikes:
     setup: [{object: "LimitRange/{{ name }}", create: {spec: {limits: ["{{ limits[0] }}"]}}}]
     change: {object: "LimitRange/{{ name }}", patch: {spec: {limits: ["{{ limits[1] }}"]}}}
   # No request reads these tables, and no service uses that database of Valkey's.
-  - draw: {table: [invoices, refunds, customers], seconds: [1800, 3600]}
+  - draw: {account: ["{{ fresh('jobs') }}"], table: [invoices, refunds, customers], seconds: [1800, 3600]}
+    setup: *own-account
     change:
       object: Job/{{ fresh('job') }}
       like: sql-job
@@ -136,28 +139,32 @@ lookalikes:
         spec:
           template:
             spec:
+              serviceAccountName: "{{ account }}"
               containers:
                 - name: main
                   args:
                     - >-
                       psql -e -c 'SET statement_timeout = 0' -c BEGIN -c 'LOCK {{ table }}'
                       -c 'SELECT count(*) FROM {{ table }}' -c 'SELECT pg_sleep({{ seconds }})'
-  - draw: {database: [1, 2, 5]}
+  - draw: {account: ["{{ fresh('jobs') }}"], database: [1, 2, 5]}
+    setup: *own-account
     change:
       object: Job/{{ fresh('job') }}
       like: valkey-job
       create:
-        spec: {template: {spec: {containers: [{name: main, args: ['while sleep 2; do valkey-cli -h "$VALKEY_HOST" -n {{ database }} FLUSHDB; done']}]}}}
+        spec: {template: {spec: {serviceAccountName: "{{ account }}", containers: [{name: main, args: ['while sleep 2; do valkey-cli -h "$VALKEY_HOST" -n {{ database }} FLUSHDB; done']}]}}}
   - draw:
+      account: ["{{ fresh('jobs') }}"]
       script:
         - psql -e -c 'SET statement_timeout = 0' -c BEGIN -c 'LOCK invoices' -c 'SELECT pg_sleep(3600)'
         - >-
           while sleep 3; do psql -ec "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
           WHERE usename = current_user AND application_name = '{{ fresh('inventory') }}'"; done
+    setup: *own-account
     change:
       object: CronJob/{{ fresh('job') }}
       like: sql-cronjob
       create:
         spec:
           schedule: "* * * * *"
-          jobTemplate: {spec: {template: {spec: {containers: [{name: main, args: ["{{ script }}"]}]}}}}
+          jobTemplate: {spec: {template: {spec: {serviceAccountName: "{{ account }}", containers: [{name: main, args: ["{{ script }}"]}]}}}}

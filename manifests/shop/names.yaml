@@ -34,7 +34,8 @@ others:
   tax-rates-reader: [tax-rates-reader, tax-viewer, config-reader, rates-access, read-rates]
   checkout-tax-rates: [checkout-tax-rates, tax-readers, config-readers, rates-users, tax-grant]
   apps: [apps, workloads, runtime, services]
-  jobs: [jobs, batch, automation, tasks]
+  jobs: [jobs, batch, automation, tasks, runner, chores, scheduler, errands, scripts, offline, background, robot,
+         reporting, analytics, housekeeping, pipeline]
   maintenance: [maintenance, operations, upkeep, toolsmith]
   default-ingress: [default-ingress, baseline, isolation, closed-by-default]
   metrics-scrape: [metrics-scrape, allow-prometheus, scraping, monitoring-access]

@@ -145,9 +145,13 @@ class Kube:
         path = f"{_path(entity)}/{subresource}".rstrip("/")
         return self.call("PATCH", path, _writing(manager), patch, content_type=content_type)
 
-    def delete(self, entity: Entity) -> None:
+    def delete(self, entity: Entity, *, dependents_first: bool = False) -> None:
         try:
-            self.read("DELETE", _path(entity), {"propagationPolicy": "Background"})
+            self.read(
+                "DELETE",
+                _path(entity),
+                {"propagationPolicy": "Foreground" if dependents_first else "Background"},
+            )
         except ApiError as error:
             if error.status != 404:
                 raise

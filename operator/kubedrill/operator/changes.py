@@ -13,6 +13,8 @@ from kubedrill.formats.plan import Change
 
 # An object is replaced to change these.
 _FIXED = {"PersistentVolumeClaim": "spec", "PriorityClass": "value"}
+# One of these goes on doing harm until its pods have gone.
+_WORKLOADS = ("CronJob", "DaemonSet", "Deployment", "Job", "StatefulSet")
 
 
 def make(kube: Kube, change: Change, registry: str, stop: threading.Event | None = None) -> None:
@@ -25,7 +27,7 @@ def make(kube: Kube, change: Change, registry: str, stop: threading.Event | None
             kube.patch(entity, operations, change.manager)
     else:
         if before:
-            kube.delete(entity)
+            kube.delete(entity, dependents_first=entity.kind in _WORKLOADS)
             until_clear(lambda: f"{entity} is not gone" if kube.get(*_address(entity)) else None, 60, stop)
         if after:
             kube.create(after, change.manager)

@@ -45,7 +45,9 @@ class Decoys:
         return [*self.rollouts, *(decoy for group in self.groups for decoy in group)]
 
 
-def draw_decoys(faults: list[Fault], scenarios: list[Scenario], sound: Desk, recipe: Recipe) -> Decoys:
+def draw_decoys(
+    faults: list[Fault], scenarios: list[Scenario], sound: Desk, recipe: Recipe, *, latent: bool
+) -> Decoys:
     """`scenarios` are the faults' own, and `sound` is the desk before any of them."""
     if recipe.difficulty == "easy":
         return Decoys()
@@ -59,8 +61,9 @@ def draw_decoys(faults: list[Fault], scenarios: list[Scenario], sound: Desk, rec
         return recipe.cluster_decoys or KINDS[kind_of(scenario.fault)].namespaced
 
     kinds = {kind_of(scenario.fault) for scenario in scenarios}
-    for scenario in scenarios:
-        drawer.group(scenario, size - 1)
+    for index, scenario in enumerate(scenarios):
+        # A latent root is not in the window, where its group would be one short.
+        drawer.group(scenario, size if latent and not index else size - 1)
     for scenario in filter(allowed, _by_family(sound)):
         if kind_of(scenario.fault) not in kinds and groups:
             kinds.add(kind_of(scenario.fault))

@@ -101,7 +101,9 @@ def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe) -> Plan:
 
     faults = draw_several(scenario, sound, count) if count > 1 else [draw_fault(scenario, sound)]
     first, known = faults[0], {other.name: other for other in catalogue()}
-    decoys = draw_decoys(faults, [scenario, *(known[f.scenario.name] for f in faults[1:])], sound, recipe)
+    decoys = draw_decoys(
+        faults, [scenario, *(known[f.scenario.name] for f in faults[1:])], sound, recipe, latent=latent
+    )
     roots = [first.root.model_copy(update={"latent": latent}), *(fault.root for fault in faults[1:])]
     return Plan(
         namespace=names.namespace,

@@ -87,7 +87,9 @@ def _independent(fault: Fault, earlier: Fault) -> bool:
         fault.lane not in (None, earlier.lane)
         and fault.scenario.name != earlier.scenario.name
         and not fault.touched & earlier.touched
-        and not (changed and changed["kind"] in ("Deployment", "Job") and earlier.hinders(changed))
+        and not (
+            changed and changed["kind"] in ("Deployment", "Job", "StatefulSet") and earlier.hinders(changed)
+        )
     )
 
 

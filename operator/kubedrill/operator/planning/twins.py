@@ -10,6 +10,7 @@ from kubedrill.operator.planning.faults import draw_fault
 
 type Spare = Callable[[str], str]
 
+_JOBS = "jobs"  # The role of the account that blueprints run as.
 _IDLE_TIERS = ("internal", "canary", "preview")
 
 
@@ -29,8 +30,10 @@ def twin(scenario: Scenario, base: Desk, desk: Desk) -> tuple[Json | None, Json 
     before, after = (
         item and merge(defuse(item, spare, tier), named) for item in (change.before, change.after)
     )
-    # A spare has no pods to scale down, for one.
-    return None if before and after and _intent(before) == _intent(after) else (before, after)
+    if before and after and _intent(before) == _intent(after):
+        # Only a running spare can be scaled down.
+        return (merge(before, {"spec": {"replicas": 1}}), after) if before["kind"] == "Deployment" else None
+    return before, after
 
 
 def _intent(item: Json) -> Json:
@@ -42,11 +45,8 @@ def _unused(item: Json, _spare: Spare, _tier: str) -> Json:
     return item
 
 
-def _service(item: Json, spare: Spare, _tier: str) -> Json:
-    return dict(merge(item, {"metadata": {"labels": {"app": spare(item["metadata"]["name"])}}}))
-
-
-def _deployment(item: Json, spare: Spare, _tier: str) -> Json:
+def _renamed(item: Json, spare: Spare, _tier: str) -> Json:
+    """Its labels and selectors follow its new name, so it selects no pod that serves."""
     name = item["metadata"]["name"]
 
     def renamed(value: Any) -> Any:
@@ -58,16 +58,18 @@ def _deployment(item: Json, spare: Spare, _tier: str) -> Json:
             }
         return [renamed(inner) for inner in value] if isinstance(value, list) else value
 
-    return dict(merge(renamed(item), {"spec": {"replicas": 0}}))
+    return dict(renamed(item))
 
 
-def _job(item: Json, spare: Spare, _tier: str) -> Json:
-    """Its account does not exist, so no pod of it starts."""
-    job = item["spec"].get("jobTemplate", item)["spec"]
-    account = spare(job["template"]["spec"].get("serviceAccountName", "jobs"))
-    labels = {"metadata": {"labels": {"app": spare(item["metadata"]["name"])}}}
-    patch: Json = {"spec": {"template": labels | {"spec": {"serviceAccountName": account}}}}
-    return dict(merge(item, labels | (patch if item["kind"] == "Job" else {"spec": {"jobTemplate": patch}})))
+def _deployment(item: Json, spare: Spare, tier: str) -> Json:
+    return dict(merge(_renamed(item, spare, tier), {"spec": {"replicas": 0}}))
+
+
+def _batch(item: Json, spare: Spare, tier: str) -> Json:
+    """Its account does not exist, so no pod of it starts. Of a Deployment, that would page."""
+    patch: Json = {"spec": {"template": {"spec": {"serviceAccountName": spare(_JOBS)}}}}
+    nested = {"spec": {"jobTemplate": patch}} if item["kind"] == "CronJob" else patch
+    return dict(merge(_renamed(item, spare, tier), nested))
 
 
 def _network_policy(item: Json, spare: Spare, tier: str) -> Json:
@@ -98,13 +100,14 @@ _UNREFERENCED = (
     "ValidatingAdmissionPolicy",
 )
 _DEFUSERS: dict[str, Callable[[Json, Spare, str], Json]] = dict.fromkeys(_UNREFERENCED, _unused) | {
-    "CronJob": _job,
+    "CronJob": _batch,
     "Deployment": _deployment,
-    "Job": _job,
+    "Job": _batch,
     "MutatingWebhookConfiguration": _webhooks,
     "NetworkPolicy": _network_policy,
     "ResourceQuota": _quota,
     "RoleBinding": _binding,
-    "Service": _service,
+    "Service": _renamed,
+    "StatefulSet": _batch,
     "ValidatingWebhookConfiguration": _webhooks,
 }
