@@ -70,7 +70,8 @@ class Names:
         yield from (f"{choice}-{number}" for number in count(2) for choice in choices)
 
     def _shuffled_choices(self, role: str) -> list[str]:
-        choices = self._choices(role) or [role]
+        # A spare with the role for its name could not be told from the object that has the role.
+        choices = [name for name in self._choices(role) if name != role] or [role]
         return random.Random(f"{self.namespace}/{role}").sample(choices, len(choices))
 
     def _choices(self, role: str) -> list[str]:
