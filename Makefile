@@ -20,7 +20,7 @@ check: .venv/installed ## Linters, and the tests that need no cluster
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest -q -m 'not live and not sandbox and not docker'
+	$(BIN)/pytest -q -m 'not live and not sandbox and not docker and not slow'
 
 certify: setup ## Play every scenario on three seeds, and audit the set
 	out=runs/certify-$$(date +%s); failed=0; \

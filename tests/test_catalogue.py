@@ -125,6 +125,14 @@ def test_about_a_third_are_latent_and_a_third_of_the_hard_have_several_roots(nor
     assert 0.22 < 1 - counts[1] / len(hard) < 0.45
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("found", CATALOGUE, ids=lambda found: found.name)
+def test_every_scenario_gives_a_plan_on_many_seeds(found):
+    for seed in range(10):
+        for recipe in (NORMAL, HARD):
+            scope.require_own(draw(found, seed, recipe).plan)
+
+
 def test_no_further_root_needs_a_pod_that_the_first_would_refuse():
     plans = [draw(scenario.find("pod-security-tightened"), seed, HARD).plan for seed in range(12)]
     kinds = {root.change.entity.kind for plan in plans for root in plan.roots[1:]}

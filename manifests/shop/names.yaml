@@ -1,4 +1,5 @@
-# What a seed may call things. A real object and the spares beside it draw from the same list.
+# What a seed may call things. No role is drawn as its own name.
+# A real object and the spares beside it draw from the same list.
 namespaces: [shop, store, retail, market, commerce, outlet]  # Prometheus knows our namespaces by these.
 
 # A workload's name is one of its stems and an ending.
@@ -26,20 +27,20 @@ belongings:
   data: [data, storage, volume, disk, files]
 
 others:
-  compute: [compute, team-quota, budget, capacity, allowance, tenant-share]
-  container-defaults: [container-defaults, limits, sizing, resource-bounds, guardrails, house-rules]
-  ledger: [ledger, ledger-key, signing, hmac-key]
-  telemetry: [telemetry, otel, observability, tracing]
-  tax-rates: [tax-rates, vat, sales-tax, tax-table, levies]
-  tax-rates-reader: [tax-rates-reader, tax-viewer, config-reader, rates-access, read-rates]
-  checkout-tax-rates: [checkout-tax-rates, tax-readers, config-readers, rates-users, tax-grant]
-  apps: [apps, workloads, runtime, services]
-  jobs: [jobs, batch, automation, tasks, runner, chores, scheduler, errands, scripts, offline, background, robot,
+  compute: [team-quota, budget, capacity, allowance, tenant-share]
+  container-defaults: [limits, sizing, resource-bounds, guardrails, house-rules]
+  ledger: [ledger-key, signing, hmac-key]
+  telemetry: [otel, observability, tracing]
+  tax-rates: [vat, sales-tax, tax-table, levies]
+  tax-rates-reader: [tax-viewer, config-reader, rates-access, read-rates]
+  checkout-tax-rates: [tax-readers, config-readers, rates-users, tax-grant]
+  apps: [workloads, runtime, services]
+  jobs: [batch, automation, tasks, runner, chores, scheduler, errands, scripts, offline, background, robot,
          reporting, analytics, housekeeping, pipeline]
-  maintenance: [maintenance, operations, upkeep, toolsmith]
-  default-ingress: [default-ingress, baseline, isolation, closed-by-default]
-  metrics-scrape: [metrics-scrape, allow-prometheus, scraping, monitoring-access]
-  batch-access: [batch-access, allow-batch, jobs-to-stores, batch-clients]
+  maintenance: [operations, upkeep, toolsmith]
+  default-ingress: [baseline, isolation, closed-by-default]
+  metrics-scrape: [allow-prometheus, scraping, monitoring-access]
+  batch-access: [allow-batch, jobs-to-stores, batch-clients]
   # For what a scenario or a decoy creates.
   job: [reconcile, export, backfill, audit, rollup, sweep, snapshot, refresh, archive, digest, recount, sync]
   policy: [standards, compliance, hygiene, conventions, workload-rules, pod-checks, governance, vetting]

@@ -1,9 +1,11 @@
 """A scenario's fault with its target and values drawn, and further ones that are independent of it."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 
 from kubedrill.formats.documents import Json, validate
+from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Change, Root
 from kubedrill.formats.scenario import Deadlines, Evidence, Scenario, Settle, catalogue
 from kubedrill.operator.capture.recorder import CLUSTER_WIDE
@@ -66,9 +68,10 @@ def draw_several(scenario: Scenario, base: Desk, count: int) -> list[Fault]:
     for other in base.rng.sample(candidates * 4, len(candidates) * 4) if first.lane else ():
         if len(faults) == count:
             break
-        fault = draw_fault(other, faults[-1].desk)
-        if all(_independent(fault, earlier) for earlier in faults):
-            faults.append(fault)
+        with suppress(BadInput):  # It may aim at what an earlier one has deleted.
+            fault = draw_fault(other, faults[-1].desk)
+            if all(_independent(fault, earlier) for earlier in faults):
+                faults.append(fault)
     return faults
 
 
