@@ -63,8 +63,10 @@ metadata: {name: prometheus, namespace: shop-monitoring}
 data:
   prometheus.yaml: {{ file("prometheus.yaml") | tojson }}
   alerts.yaml: {{ file("alerts.yaml") | tojson }}
+# Rules search every series of the open block each second, those of past incidents too, so blocks are short.
 {{ workload("prometheus", "shop-monitoring", 9090, "infra/prometheus",
-  ["--config.file=/etc/prometheus/prometheus.yaml", "--storage.tsdb.path=/data", "--storage.tsdb.retention.time=2h"],
+  ["--config.file=/etc/prometheus/prometheus.yaml", "--storage.tsdb.path=/data", "--storage.tsdb.retention.time=2h",
+   "--storage.tsdb.min-block-duration=10m", "--storage.tsdb.max-block-duration=10m"],
   "httpGet: {path: /-/ready, port: http}") }}
           volumeMounts: [{name: config, mountPath: /etc/prometheus}, {name: data, mountPath: /data}]
       volumes: [{name: config, configMap: {name: prometheus}}, {name: data, emptyDir: {}}]
