@@ -12,11 +12,11 @@ from pathlib import Path
 
 import yaml
 
-from kubedrill.agent.programs.objects import History
+from kubedrill.agent.programs.objects import History, Json
 from kubedrill.agent.programs.reading import Snapshot
 
 
-def lines(item: dict | None) -> list[str]:
+def lines(item: Json | None) -> list[str]:
     if not item:
         return []
     written = {key: value for key, value in item.items() if key not in ("metadata", "status")}
