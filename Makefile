@@ -2,8 +2,8 @@ BIN := .venv/bin
 
 .PHONY: demo test test-all check certify bench docs lock caches setup
 
-demo: setup ## Play three incidents and score the built-in agent on them
-	$(BIN)/kubedrill run quota-exhaustion network-policy-block broken-rollout
+demo: setup ## Play three easy incidents and score the built-in agent on them
+	$(BIN)/kubedrill run quota-exhaustion network-policy-block broken-rollout --difficulty easy
 
 test: setup ## On real clusters and in real sandboxes
 	@scripts/install-system-packages --tests

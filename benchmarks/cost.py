@@ -33,7 +33,7 @@ def demo(out: str) -> None:
     """Memory is the summed PSS of the command and all that it started, the cluster's pods included."""
     began, peak = time.monotonic(), 0
     command = psutil.Popen(
-        [KUBEDRILL, "run", *DEMO, "--cluster", "embedded", "--out", out],
+        [KUBEDRILL, "run", *DEMO, "--difficulty", "easy", "--cluster", "embedded", "--out", out],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )

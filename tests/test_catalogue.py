@@ -10,6 +10,7 @@ import yaml
 from kubedrill.formats import scenario
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Recipe
+from kubedrill.operator.certificate.experimental import about_decoys
 from kubedrill.operator.certificate.leaks import WORDS
 from kubedrill.operator.planning import scope
 from kubedrill.operator.planning.decoys import kind_of
@@ -138,6 +139,14 @@ def test_no_further_root_needs_a_pod_that_the_first_would_refuse():
     kinds = {root.change.entity.kind for plan in plans for root in plan.roots[1:]}
     assert kinds
     assert not kinds & {"Deployment", "Job"}
+
+
+def test_a_page_about_a_decoys_rollout_is_told_from_one_about_the_roots():
+    plan = draw(scenario.find("broken-rollout"), 1, NORMAL).plan
+    root, decoy = (
+        {"labels": {"deployment": one.change.entity.name}} for one in (plan.roots[0], plan.decoys[0])
+    )
+    assert about_decoys([root, decoy, {"labels": {"service": "gateway"}}], plan) == [decoy]
 
 
 def test_no_object_is_changed_twice_and_none_names_the_machinery(normal, hard):

@@ -10,6 +10,7 @@ journeys:
 
 # A caller waits longer than its callees do, so that the one nearest a failure reports it.
 # A workload with a `journey` is optional. Failures in different lanes do not hide each other.
+# The worker has no lane: its backlog pages so late that another root's page would end the window first.
 workloads:
   gateway: {port: 8080, tier: edge, calls: [storefront]}
   storefront: {port: 8080, calls: [catalog, cart, checkout, reviews, search], timeout: 5}
@@ -18,7 +19,7 @@ workloads:
   catalog: {port: 8080, calls: [inventory, postgres], timeout: 3}
   inventory: {port: 8080, calls: [postgres]}
   payment: {port: 8080, calls: [postgres], lane: orders}
-  order-worker: {port: 8080, calls: [inventory, postgres, valkey], timeout: 3, lane: orders}
+  order-worker: {port: 8080, calls: [inventory, postgres, valkey], timeout: 3}
   reviews: {port: 8080, calls: [postgres], lane: reviews, journey: [{request: "GET /api/reviews/{n}"}]}
   search: {port: 8080, calls: [postgres], lane: search, journey: [{request: GET /api/search/lamp}]}
   postgres: {port: 5432, tier: data}

@@ -46,13 +46,20 @@ def broken(monitor: Monitor, plan: Plan, since: float, stop: threading.Event) ->
     seen = observation.await_breakage(
         monitor, since=since, hold=plan.recipe.window / 2, within=plan.deadlines.alert, stop=stop
     )
-    passed = seen["verdict"] == "broken"
-    finding = (
-        f"{', '.join(sorted({alert['labels']['alertname'] for alert in seen['alerts']}))} fired until capture"
-        if passed
-        else f"the fault broke nothing: {seen['trouble']}"
-    )
+    if seen["verdict"] != "broken":
+        passed, finding = False, f"the fault broke nothing: {seen['trouble']}"
+    elif stray := about_decoys(seen["alerts"], plan):
+        passed, finding = False, f"no root explains {observation.named(stray)}"
+    else:
+        fired = sorted({alert["labels"]["alertname"] for alert in seen["alerts"]})
+        passed, finding = True, f"{', '.join(fired)} fired until capture"
     return Part(name="broken", passed=passed, finding=finding, observations=seen)
+
+
+def about_decoys(pages: list[Json], plan: Plan) -> list[Json]:
+    """On a busy machine even a good rollout can be slow enough to page."""
+    rolled = {one.change.entity.name for one in plan.decoys if one.change.entity.kind == "Deployment"}
+    return [page for page in pages if page["labels"].get("deployment") in rolled]
 
 
 def caused(experiment: Experiment, monitor: Monitor, plan: Plan, stop: threading.Event) -> Part:
