@@ -14,7 +14,7 @@ from kubedrill.cluster.site import Site
 from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.errors import Stopped
 
-_QUEUE_PER_CORE = 2.5
+_QUEUE_PER_CORE = 4
 
 
 class Turns:
