@@ -14,7 +14,6 @@ from kubedrill.operator.experiment import Experiment
 from kubedrill.operator.monitoring import Monitor, paging
 
 RECOVERED_SECONDS = 5
-_ALERT_MEMORY = 9
 # An alert that a restart has silenced is back by then.
 _PAGED_AGAIN_WITHIN = 15
 
@@ -22,9 +21,6 @@ _PAGED_AGAIN_WITHIN = 15
 def healthy(experiment: Experiment, recorder: Recorder) -> Part:
     """Once the shop has settled, it must stay well throughout the decoys that come before the fault."""
     met, seen = experiment.steady_state()
-    if met and recorder.monitor.requests(0)["failed"]:
-        # The first users may come before a Service is routed, and an alert can tell of that seconds later.
-        met, seen = experiment.steady_state(hold=_ALERT_MEMORY)
     if met:
         since = observation.seconds(seen["from"])
         experiment.play("healthy")

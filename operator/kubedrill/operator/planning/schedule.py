@@ -7,8 +7,9 @@ from kubedrill.operator.planning.decoys import Decoys
 
 type Place = tuple[Role, int]
 
-# The window opens with so many seconds of showing that the shop has settled.
-OPENING = 3
+# The window opens with so many seconds of showing that the shop has settled. The first users may come
+# before a Service is routed, and it takes as long for their requests to time out and for an alert to pass.
+OPENING = 9
 # Admission takes a moment to hear of a change, and no alert fires sooner than this after one.
 _EXPOSURE = (1.5, 2.2)
 _RIVALS = {"normal": 1, "hard": 2}
