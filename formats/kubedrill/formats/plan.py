@@ -37,6 +37,10 @@ class Change(Strict):
     def entity(self) -> Entity:
         return Entity.of(self.after or self.before or {})
 
+    @property
+    def leaves_replicas(self) -> bool:
+        return bool(self.after and self.after.get("spec", {}).get("replicas"))
+
     def reversed(self) -> "Change":
         return Change(before=self.after, after=self.before, manager=self.manager)
 

@@ -32,7 +32,7 @@ def deployed(kube: Kube, registry: str, plan: Plan, pace: Turns, stop: threading
         with pace.starting(name, stop):
             started = 0
             for change in contents:
-                started += bool(change.after and change.after.get("spec", {}).get("replicas"))
+                started += change.leaves_replicas
                 if started > _PODS_AT_ONCE:
                     manifests.await_ready(kube, name, stop, but=_PODS_AT_ONCE - 1)
                 changes.make(kube, change, registry, stop)

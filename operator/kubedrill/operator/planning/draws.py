@@ -128,8 +128,8 @@ def _folded(changes: list[Change], rng: random.Random) -> list[Change]:
     """Each object once, as it ends up. Workloads come last, and no order tells a spare from its original."""
     final = {key_of(change): change.model_copy(update={"before": None}) for change in changes}
     namespace, *rest = (change for change in final.values() if change.after)
-    running = [c for c in rest if c.after and c.after.get("spec", {}).get("replicas")]
-    still = [change for change in rest if change not in running]
+    running = [change for change in rest if change.leaves_replicas]
+    still = [change for change in rest if not change.leaves_replicas]
     rng.shuffle(still)
     # An account that is not the cluster's administrator can bind only a Role that exists.
     return [namespace, *sorted(still, key=lambda change: change.entity.kind == "RoleBinding"), *running]
