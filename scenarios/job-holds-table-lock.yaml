@@ -18,8 +18,8 @@ fault:
             - name: main
               args:
                 - >-
-                  psql -e -c 'SET statement_timeout = 0' -c BEGIN -c 'LOCK {{ target.table }}'
-                  -c 'SELECT count(*) FROM {{ target.table }}' -c 'SELECT pg_sleep({{ seconds }})'
+                  until psql -e -c 'SET statement_timeout = 0' -c BEGIN -c 'LOCK {{ target.table }}'
+                  -c 'SELECT count(*) FROM {{ target.table }}' -c 'SELECT pg_sleep({{ seconds }})'; do sleep 1; done
   evidence:
     - {source: objects, about: "Job/{{ name }}"}
     - {source: logs, about: postgres, contains: [still waiting for]}

@@ -144,8 +144,8 @@ lookalikes:
                 - name: main
                   args:
                     - >-
-                      psql -e -c 'SET statement_timeout = 0' -c BEGIN -c 'LOCK {{ table }}'
-                      -c 'SELECT count(*) FROM {{ table }}' -c 'SELECT pg_sleep({{ seconds }})'
+                      until psql -e -c 'SET statement_timeout = 0' -c BEGIN -c 'LOCK {{ table }}'
+                      -c 'SELECT count(*) FROM {{ table }}' -c 'SELECT pg_sleep({{ seconds }})'; do sleep 1; done
   - draw: {account: ["{{ fresh('jobs') }}"], database: [1, 2, 5]}
     setup: *own-account
     change:
