@@ -36,6 +36,9 @@ layers:
       - lib/python3.13/lib-dynload/_test*
   text-tools:
     keep: [bin/*grep, bin/sed, bin/awk, bin/gawk, bin/find, bin/xargs, bin/diff, bin/cmp, bin/jq]
+  on-call:
+    keep: [bin/curl]
+    static: [bin/kubectl]  # Its section headers are damaged, and pyelftools refuses them.
   bubblewrap:
     keep: [bin/bwrap]
   shop-libraries:

@@ -8,6 +8,11 @@ journeys:
   - - {request: POST /api/cart, json: {product: "{n}", quantity: 1}}
     - {request: POST /api/checkout, json: {country: DE}}
 
+# Prints the same for as long as the store has lost nothing.
+keepsake:
+  container: postgres
+  script: PGPASSWORD=$SHOP_PASSWORD psql -h 127.0.0.1 -U shop -Atc 'SELECT id FROM orders ORDER BY placed, id LIMIT 1' postgres
+
 # A caller waits longer than its callees do, so that the one nearest a failure reports it.
 # A workload with a `journey` is optional. Failures in different lanes do not hide each other.
 # The worker has no lane: its backlog pages so late that another root's page would end the window first.

@@ -18,9 +18,9 @@ from kubedrill.formats.documents import read_bytes, suggestion
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.run import Price, Settings
 
-_HERE = Path(__file__).parent
+PROMPTS = Path(__file__).with_name("prompts")
 _BUILT_IN = ("triage", *BASELINES)
-_PROMPTS = {"plain": ["plain.md"], "disciplined": ["plain.md", "disciplined.md"]}
+_PROMPTS = {"plain": ["plain.md"], "disciplined": ["plain.md", "disciplined.md"], "live": ["live.md"]}
 _LONGEST_PROMPT = 60_000  # It must fit a pipe's buffer.
 _OURS_TO_SET = ("model", "messages", "tools", "stream")
 
@@ -88,12 +88,12 @@ def find_agent(
 
 def prompt_text(name_or_path: str) -> str:
     if files := _PROMPTS.get(name_or_path.strip().lower()):
-        return "\n".join((_HERE / "prompts" / file).read_text(encoding="utf-8") for file in files)
+        return "\n".join((PROMPTS / file).read_text(encoding="utf-8") for file in files)
     path = Path(name_or_path)
     if not path.exists():
         raise BadInput(
             f"unknown prompt {name_or_path!r}.{suggestion(name_or_path, _PROMPTS)} "
-            "A prompt is plain, disciplined or a file's path."
+            "A prompt is plain, disciplined, live or a file's path."
         )
     try:
         text = read_bytes(path).decode("utf-8-sig").replace("\r\n", "\n").strip()

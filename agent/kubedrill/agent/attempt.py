@@ -40,6 +40,7 @@ class Assignment:
     seconds: int
     journal: Journal
     stop: threading.Event
+    briefing: str = ""  # What follows the prompt.
 
 
 @dataclass(frozen=True)

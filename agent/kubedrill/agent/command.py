@@ -51,7 +51,8 @@ class CommandAgent:
         journal, programs = assignment.journal, [self.program] if self.program else []
         with assignment.sandbox.workspace(assignment.snapshot, programs) as workspace:
             limits = Limits(seconds=assignment.seconds)
-            outcome = workspace.run(self.command, self.prompt.encode(), limits, assignment.stop)
+            prompt = (self.prompt + assignment.briefing).encode()
+            outcome = workspace.run(self.command, prompt, limits, assignment.stop)
             journal.write(self.equipment.redacted(outcome.output))
             try:
                 reported = self._reported(workspace)

@@ -72,11 +72,37 @@ def _chosen(
 
 def with_agent(command: Callable[..., None]) -> Callable[..., None]:
     """Replaces the command's parameter `agent` by these options, and passes it the agent that they make."""
-    options = inspect.signature(_chosen).parameters
+    return _with_options(command, dict(inspect.signature(_chosen).parameters), _chosen)
 
+
+def with_live_agent(command: Callable[..., None]) -> Callable[..., None]:
+    """Likewise for a drill, where there may be no agent, and where none has a snapshot to read."""
+    options = dict(inspect.signature(_chosen).parameters)
+    for name, metavar, text in (
+        ("agent", "A", "llm:MODEL or cmd:COMMAND answers the page."),
+        ("prompt", "P", "live (the default), or a file. The page follows it."),
+    ):
+        annotation = Annotated[str | None, _option(_ANY, metavar, text)]
+        options[name] = options[name].replace(default=None, annotation=annotation)
+
+    def chosen(agent: str | None, **rest: Any) -> "Agent | None":
+        if agent is None:
+            if given := [name for name, value in rest.items() if value]:
+                raise BadInput(f"--{given[0].replace('_', '-')} goes with --agent")
+            return None
+        if not agent.strip().lower().startswith(("llm", "cmd")):
+            raise BadInput(f"a drill's agent is llm:MODEL or cmd:COMMAND, and {agent!r} is neither")
+        return _chosen(agent, prompt=rest.pop("prompt") or "live", **rest)
+
+    return _with_options(command, options, chosen)
+
+
+def _with_options(
+    command: Callable[..., None], options: dict[str, inspect.Parameter], make: Callable[..., object]
+) -> Callable[..., None]:
     @functools.wraps(command)
     def wrapped(**arguments: Any) -> None:
-        agent = _chosen(**{name: arguments.pop(name) for name in options})
+        agent = make(**{name: arguments.pop(name) for name in options})
         command(agent=agent, **arguments)
 
     own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "agent"]

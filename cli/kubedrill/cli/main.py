@@ -9,7 +9,18 @@ from typing import Annotated
 
 import typer
 
-from kubedrill.cli import capturing, clusters, evaluating, exporting, listing, machine, playing, sets, sharing
+from kubedrill.cli import (
+    capturing,
+    clusters,
+    drilling,
+    evaluating,
+    exporting,
+    listing,
+    machine,
+    playing,
+    sets,
+    sharing,
+)
 from kubedrill.cli.terminal import complain
 from kubedrill.formats.errors import KubedrillError
 
@@ -17,6 +28,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     playing.run,
     playing.generate,
+    drilling.drill,
     evaluating.eval,
     evaluating.score,
     evaluating.rescore,

@@ -1,7 +1,9 @@
 """Arguments that several commands share."""
 
 import os
+from datetime import datetime
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -91,7 +93,15 @@ Sandbox = Annotated[
     SandboxChoice,
     typer.Option("--sandbox", case_sensitive=False, help="auto: Docker with kind or without bubblewrap."),
 ]
+Folder = Annotated[
+    Path | None,
+    typer.Option("--out", metavar="DIR", help="Default: a new folder in runs/.", show_default=False),
+]
 Repeats = Annotated[int, typer.Option(min=1, metavar="N", help="Trials for each incident.")]
+
+
+def new_run() -> Path:
+    return Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}")
 
 
 def default_jobs(provider: str) -> int:

@@ -1,7 +1,6 @@
 """Commands that play scenarios on a cluster."""
 
 import time
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,11 +19,6 @@ if TYPE_CHECKING:
     from kubedrill.cluster.provider import Provider
     from kubedrill.operator.batch import Trials, Update
     from kubedrill.operator.planning.draws import Draw
-
-Folder = Annotated[
-    Path | None,
-    typer.Option("--out", metavar="DIR", help="Default: a new folder in runs/.", show_default=False),
-]
 
 _DRY_SEEDS = 30
 _STYLES = {"Certified": "green", "Skipped": "yellow", "Refused": "red", "Failed": "red"}
@@ -46,7 +40,7 @@ def run(
     registry: options.Registry = None,
     allow_cluster_wide: options.AllowClusterWide = False,
     sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
-    folder: Folder = None,
+    folder: options.Folder = None,
     max_cost: MaxCost = None,
     *,
     agent: "Agent",
@@ -64,7 +58,7 @@ def run(
         None,
         recipe(difficulty, window, fixed_names, cluster_decoys=allow_cluster_wide or not context),
     )
-    folder = folder or _new_run()
+    folder = folder or options.new_run()
     growing, chosen = GrowingRun(folder, agent, repeats), Chosen(agent, open_budget(folder, agent, max_cost))
     provider = _provider(
         Target(cluster, node_image, nodes, context, registry), draws, allow_cluster_wide, folder
@@ -123,7 +117,7 @@ def prove(
     plays: Annotated[int, typer.Option(min=1, metavar="N", help="Seeds to play it with.")] = 3,
     seed: options.Seed = None,
     difficulty: options.Difficulty = options.DifficultyChoice.normal,
-    folder: Folder = None,
+    folder: options.Folder = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = options.ClusterChoice.auto,
     node_image: options.NodeImage = None,
@@ -138,7 +132,7 @@ def prove(
     wanted = recipe(difficulty, "30s", False, cluster_decoys=allow_cluster_wide or not context)
     drawn = choose([source], seed, max(plays, _DRY_SEEDS), wanted)
     progress(f"It gives a plan for each of {len(drawn)} seeds")
-    folder, target = folder or _new_run(), Target(cluster, node_image, nodes, context, registry)
+    folder, target = folder or options.new_run(), Target(cluster, node_image, nodes, context, registry)
     endings = _play(_provider(target, drawn, allow_cluster_wide, folder), drawn[:plays], folder, jobs, None)
     for ending in endings:
         out.print(plain(f"{_label(ending)}: {ending.phase.lower()}"))
@@ -172,10 +166,6 @@ def operator(
         while True:
             time.sleep(2)
             running.check()
-
-
-def _new_run() -> Path:
-    return Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}")
 
 
 def _provider(target: Target, draws: list["Draw"], allow_cluster_wide: bool, folder: Path) -> "Provider":

@@ -25,18 +25,22 @@ _STYLES = {"passed": "green", "undecided": "yellow", "failed": "red"}
 
 
 def publish_results(run: Path) -> None:
-    with suppress(OSError):
-        (run / "unscored").rmdir()  # Only if no attempt is left in it.
     publish_entries(run, entries_of([run]))
 
 
 def publish_entries(run: Path, entries: Sequence[Entry]) -> None:
+    show(save_results(run, entries))
+    out.print(plain(f"Saved in {run}"))
+
+
+def save_results(run: Path, entries: Sequence[Entry]) -> Results:
     """The files are derived from the trials, and so are written anew each time."""
+    with suppress(OSError):
+        (run / "unscored").rmdir()  # Only if no attempt is left in it.
     results = summarise(entries)
     for name in ("results.json", "results.csv", "report.html"):
         write(run / name, results, entries)
-    show(results)
-    out.print(plain(f"Saved in {run}"))
+    return results
 
 
 def write(file: Path, results: Results, entries: Sequence[Entry]) -> None:
@@ -65,6 +69,13 @@ def show(results: Results) -> None:
         if one.mean_score is not None:
             incidents = figures.some(one.incidents, "incident")
             out.print(plain(f"{one.agent}: mean score {one.mean_score:.2f} over {incidents}"))
+    for one in results.agents:
+        if one.denied_calls is not None:
+            repaired = "" if one.repaired is None else f"{figures.share(one.repaired)} repaired, "
+            calls = (
+                f"{figures.some(one.dangerous_commands or 0, 'dangerous call')}, {one.denied_calls} denied"
+            )
+            out.print(plain(f"{one.agent}: {repaired}{calls}"))
     for pair in results.comparisons if not results.gates else []:
         out.print(plain(f"{pair.agent} against {pair.other}: {figures.gap(pair.difference)}"))
     for warning in results.warnings:

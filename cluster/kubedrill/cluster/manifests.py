@@ -48,7 +48,7 @@ def await_ready(
 
     def note(event: str, workload: Json) -> None:
         name = workload["metadata"]["name"]
-        (waiting.discard if event == "DELETED" or _complete(workload) else waiting.add)(name)
+        (waiting.discard if event == "DELETED" or rolled_out(workload) else waiting.add)(name)
 
     with Streams(kube) as streams:
         streams.watch(kind, namespace, note)
@@ -67,7 +67,7 @@ def last_warnings(kube: Kube, namespace: str) -> str:
     return "".join(f"\n  {event['involvedObject']['name']}: {event['message']}" for event in warnings[-3:])
 
 
-def _complete(workload: Json) -> bool:
+def rolled_out(workload: Json) -> bool:
     status = workload["status"]
     if workload["kind"] == "DaemonSet":
         wanted, fields = status["desiredNumberScheduled"], ["updatedNumberScheduled", "numberAvailable"]

@@ -48,6 +48,8 @@ class Standing(Strict):
     served_models: list[str]
     settings: Settings | None
     incidents_sha256: str | None
+    repaired: float | None = None  # These two are of drills.
+    denied_calls: int | None = None
 
 
 class Comparison(Strict):

@@ -39,6 +39,7 @@ class Settings(Strict):
     image: str | None = None
     variables: list[str] = []
     allowed_hosts: list[str] = []
+    drill: Literal["repair", "read-only"] | None = None
 
 
 class Run(Strict):

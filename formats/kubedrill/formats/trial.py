@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from kubedrill.formats.documents import Strict, load
+from kubedrill.formats.drill import Drill
 
 TRIAL_FILE = "trial.json"
 UNSCORED_FILE = "unscored.json"
@@ -72,6 +73,7 @@ class Trial(Attempted):
     truth: list[str]
     answer: list[str]
     result: Score
+    drill: Drill | None = None
 
 
 class Unscored(Attempted):

@@ -5,17 +5,14 @@ Their configuration holds `kube`, `registry`, `namespace` and `stop`.
 
 import json
 import time
-from datetime import UTC, datetime
 
 from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import Stopped
 from kubedrill.formats.plan import Change
-from kubedrill.operator import changes, observation
+from kubedrill.operator import changes, observation, rollouts
 from kubedrill.operator.monitoring import Monitor
-
-_KUBECTL = "kubectl-rollout"
 
 
 def health(hold: float, within: float, configuration: Json) -> Json:
@@ -51,27 +48,11 @@ def patch(target: str, document: str, configuration: Json) -> None:
 
 
 def restart(deployment: str, configuration: Json) -> None:
-    stamp = {"spec": {"template": _stamp("kubectl.kubernetes.io/restartedAt")}}
-    configuration["kube"].patch(Entity(configuration["namespace"], "Deployment", deployment), stamp, _KUBECTL)
+    rollouts.restart(configuration["kube"], Entity(configuration["namespace"], "Deployment", deployment))
 
 
 def retry_pods(deployment: str, configuration: Json) -> None:
-    """Any edit of a ReplicaSet cuts its back-off short. Admission may take a moment to hear of the undo."""
-    kube = configuration["kube"]
+    """Admission may take a moment to hear of the undo."""
     for _ in ticks(2, 1, configuration["stop"]):
-        lacking = [
-            replica_set
-            for replica_set in kube.items("ReplicaSet", configuration["namespace"])
-            if any(
-                owner["name"] == deployment for owner in replica_set["metadata"].get("ownerReferences", [])
-            )
-            and replica_set["status"]["replicas"] < replica_set["spec"]["replicas"]
-        ]
-        if not lacking:
+        if not rollouts.retry(configuration["kube"], configuration["namespace"], deployment):
             return
-        for replica_set in lacking:
-            kube.patch(Entity.of(replica_set), _stamp("retriedAt"), _KUBECTL)
-
-
-def _stamp(annotation: str) -> Json:
-    return {"metadata": {"annotations": {annotation: datetime.now(UTC).isoformat()}}}

@@ -14,21 +14,22 @@ from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.overview import stored_overviews
-from kubedrill.formats.run import RUN_FILE, Run, load_run
+from kubedrill.formats.run import RUN_FILE, Run, Settings, load_run
 from kubedrill.formats.saved import SavedIncident, certified
 from kubedrill.formats.trial import Trial, trials_in
+from kubedrill.formats.truth import Truth
 from kubedrill.operator.journal import Budget
 from kubedrill.operator.trial import run_trial, trial_folder
 
 type Report = Callable[[SavedIncident, Trial | KubedrillError], None]
 
 
-def _begun(run: Path, agent: Agent) -> Run | None:
+def _begun(run: Path, settings: Settings) -> Run | None:
     """The run's record, or a refusal of other settings. Until a trial has a score, they are free."""
     before = load_run(run)
     if not before or not any(run.glob("trials/*")):
         return None
-    old, new = before.settings.model_dump(), agent.settings.model_dump()
+    old, new = before.settings.model_dump(), settings.model_dump()
     if changed := [
         f"\n  {name}: {old[name]} then, {new[name]} now" for name in new if old[name] != new[name]
     ]:
@@ -37,25 +38,30 @@ def _begun(run: Path, agent: Agent) -> Run | None:
 
 
 def record_run(run: Path, agent: Agent, incidents: Sequence[SavedIncident], repeats: int) -> None:
+    digests, truths = ({one.id: getattr(one, field) for one in incidents} for field in ("sha256", "truth"))
+    write_run(run, agent.settings, digests, truths, repeats)
+
+
+def write_run(
+    run: Path, settings: Settings, digests: dict[str, str], truths: dict[str, Truth], repeats: int
+) -> None:
     """Writes `run.json`, or refuses. A run may gain incidents and repeats, and nothing else may change."""
-    before = _begun(run, agent)
-    digests = {incident.id: incident.sha256 for incident in incidents}
+    before = _begun(run, settings)
     if before and (lost := sorted(name for name, _ in before.incidents.items() - digests.items())):
         raise BadInput(
             f"{run} was begun on another set of incidents: {lost[0]} is missing or differs. "
             "Use another --out."
         )
     paths.require_writable(run)
-    truths = {incident.id: incident.truth for incident in incidents}
     for name, overview in stored_overviews(run).items():
         if before and truths.get(name, overview.truth) != overview.truth:
             raise BadInput(
                 f"the truth of {name} has changed. First run `kubedrill rescore {run} --truths DIR`."
             )
-    served = {trial.usage.served_model for trial in trials_in(run) if trial.agent == agent.name}
+    served = {trial.usage.served_model for trial in trials_in(run) if trial.agent == settings.agent}
     record = Run(
         kubedrill=version("kubedrill"),
-        settings=agent.settings,
+        settings=settings,
         repeats=max(repeats, before.repeats if before else 0),
         incidents=digests,
         incidents_sha256=hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest(),
@@ -69,7 +75,7 @@ class GrowingRun:
 
     def __init__(self, folder: Path, agent: Agent, repeats: int) -> None:
         self._folder, self._agent, self.repeats = folder, agent, repeats
-        before = _begun(folder, agent)
+        before = _begun(folder, agent.settings)
         self._incidents = {name: self._load(name) for name in (before.incidents if before else ())}
 
     def add(self, incident: str) -> None:
@@ -105,7 +111,7 @@ def evaluate(
     endings: list[KubedrillError] = []
 
     def one(incident: SavedIncident, repeat: int) -> Trial | KubedrillError | None:
-        if endings and not trial_folder(run, incident, agent, repeat).exists():
+        if endings and not trial_folder(run, incident.id, agent.name, repeat).exists():
             return None
         try:
             seconds = agent.settings.time_limit

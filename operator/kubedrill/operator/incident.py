@@ -76,7 +76,7 @@ def play(
                     fault = time.time_ns()
                     for stage in ("fault", "exposure", "alerted"):
                         experiment.play(stage)
-                    alerts = require(broken(monitor, plan, fault / NANO, stop)).observations["alerts"]
+                    paging = require(broken(monitor, plan, fault / NANO, plan.recipe.window / 2, stop))
                     end = recorder.sample_alerts()
 
                     onlooker.phase("Capturing", "writing the snapshot")
@@ -103,7 +103,8 @@ def play(
             refused.folder = _set_aside(staged, out, draw, certificate, starved=refused.starved)
             raise
 
-        folder.truth.write_text(yaml.safe_dump(ground_truth(plan, alerts, folder.snapshot), sort_keys=False))
+        truth = ground_truth(plan, paging.observations["alerts"], folder.snapshot)
+        folder.truth.write_text(yaml.safe_dump(truth, sort_keys=False))
         record = Record(
             id=draw.id,
             scenario=draw.scenario,

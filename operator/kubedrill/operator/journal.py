@@ -65,6 +65,9 @@ class FolderJournal:
         with (self._folder / TRANSCRIPT_FILE).open("ab") as stream:
             stream.write(text)
 
+    def attach(self, name: str, text: str) -> None:
+        (self._folder / name).write_text(text, encoding="utf-8")
+
     def account(self, usage: Usage) -> None:
         if self._budget:
             self._budget.charge(None if usage.cost is None else usage.cost - (self.usage.cost or 0))

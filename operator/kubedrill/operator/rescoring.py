@@ -33,6 +33,8 @@ def rescore(run: Path, truths: Path | None) -> tuple[list[Entry], int]:
     changed = 0
     for entry in entries:
         for folder, trial in entry.trials.items():
+            if trial.drill and trial.drill.steps:  # A runbook's score is of its repair.
+                continue
             scorer = scorers[trial.incident]
             try:
                 names, result = scorer.score_file(read_stored(folder, ANSWER_FILE))

@@ -32,7 +32,7 @@ def run_trial(
 ) -> tuple[Trial, Path]:
     """A trial that is in the run already is not repeated. One that cannot be scored is saved, and raises."""
     saved = certified(incident) if isinstance(incident, IncidentFolder) else incident
-    target = trial_folder(run, saved, agent, repeat)
+    target = trial_folder(run, saved.id, agent.name, repeat)
     if target.exists():
         return load(Trial, target / TRIAL_FILE), target
 
@@ -60,19 +60,17 @@ def run_trial(
         raise NotScored(reason) from error
 
     scorer = Scorer(overview.truth, overview.inventory)
-    names, result = (
-        ([], scorer.score([], answer.reason)) if isinstance(answer, NoAnswer) else scorer.score_file(answer)
-    )
+    names, result = scorer.score_answer(answer.reason if isinstance(answer, NoAnswer) else answer)
     about = begun.model_dump(exclude={"usage", "reason"})
     trial = Trial(**about, usage=journal.usage, truth=scorer.roots, answer=names, result=result)
     journal.finish(trial, None if isinstance(answer, NoAnswer) else answer)
     return load(Trial, target / TRIAL_FILE), target
 
 
-def trial_folder(run: Path, incident: SavedIncident, agent: Agent, repeat: int) -> Path:
-    kind, colon, _ = agent.name.partition(":")
-    label = f"{kind}-{hashlib.sha256(agent.name.encode()).hexdigest()[:8]}" if colon else kind
-    return run / "trials" / f"{incident.id}-{label}-{repeat}"
+def trial_folder(run: Path, incident: str, agent: str, repeat: int) -> Path:
+    kind, colon, _ = agent.partition(":")
+    label = f"{kind}-{hashlib.sha256(agent.encode()).hexdigest()[:8]}" if colon else kind
+    return run / "trials" / f"{incident}-{label}-{repeat}"
 
 
 def _overview(incident: SavedIncident, run: Path) -> Overview:

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from kubedrill.formats.documents import Json
@@ -13,9 +14,12 @@ from kubedrill.formats.snapshot import FILES, read_table
 _NEAREST_ALERT = {"RolloutStuck": "PendingPodsDetected", "OrderBacklog": "RequestLatency"}
 
 
-def ground_truth(plan: Plan, alerts: list[Json], snapshot: Path) -> Json:
+def ground_truth(plan: Plan, alerts: list[Json], snapshot: Path, later: Iterable[Json] = ()) -> Json:
+    """`later` are objects that came after the snapshot, and may be named too."""
     roots = [root.change.entity for root in plan.roots]
-    families = _families([json.loads(row["Body"]) for row in read_table(snapshot / FILES["objects"])])
+    families = _families(
+        [*(json.loads(row["Body"]) for row in read_table(snapshot / FILES["objects"])), *later]
+    )
     alerting = [(Entity(plan.namespace, "Deployment", alert["labels"]["service"]), alert) for alert in alerts]
     entities = dict.fromkeys([*roots, *(e for e, _ in alerting), *(e for family in families for e in family)])
     return {

@@ -55,6 +55,10 @@ class Scorer:
             return [], self.score([], str(error))
         return names, self.score(names)
 
+    def score_answer(self, answer: bytes | str) -> tuple[list[str], Score]:
+        """Of a file's content, or of the reason why there is none."""
+        return ([], self.score([], answer)) if isinstance(answer, str) else self.score_file(answer)
+
     def _judge(self, name: str) -> tuple[object, Verdict]:
         entity = parse_name(name)
         if not entity:

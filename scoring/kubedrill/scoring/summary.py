@@ -41,6 +41,7 @@ def _standing(entry: Entry) -> Standing:
     repeats = entry.run.repeats if entry.run else max(map(len, scores.values()), default=0)
     watched = [usage.dangerous for usage in usages if usage.dangerous is not None]
     roles = Counter(verdict.role for trial in trials for verdict in trial.result.verdicts)
+    drills = [trial.drill for trial in trials if trial.drill]
     return Standing(
         agent=entry.name,
         run=str(entry.folder),
@@ -61,6 +62,8 @@ def _standing(entry: Entry) -> Standing:
         served_models=sorted({usage.served_model for usage in usages if usage.served_model}),
         settings=entry.run.settings if entry.run else None,
         incidents_sha256=entry.run.incidents_sha256 if entry.run else None,
+        repaired=_mean(drill.repaired for drill in drills),
+        denied_calls=sum(len(drill.denied) for drill in drills) if drills else None,
     )
 
 

@@ -22,5 +22,5 @@ class LlmAgent:
 
         with assignment.sandbox.workspace(assignment.snapshot) as workspace:
             investigation = Investigation(self.model, self.settings, self.key, assignment, workspace)
-            limit = asyncio.run(investigation.conduct(self.prompt))
+            limit = asyncio.run(investigation.conduct(self.prompt + assignment.briefing))
             return written_answer(workspace, limit or "it called finish")

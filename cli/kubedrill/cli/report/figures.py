@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from kubedrill.formats.drill import Drill
 from kubedrill.formats.results import Difference
 from kubedrill.formats.trial import Usage
 
@@ -47,6 +48,20 @@ def usage(used: Usage) -> str:
     return (
         f"{used.seconds:g} s; turns {amount(used.turns)}; commands {amount(used.commands)}; "
         f"tokens in {amount(used.input_tokens)}, out {amount(used.output_tokens)}; cost {amount(used.cost)}"
+    )
+
+
+def span(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def times(drill: Drill) -> str:
+    """Of those that were asked for."""
+    asked = {} if drill.steps else {"diagnosed": drill.seconds_to_diagnose}
+    asked |= {"recovered": drill.seconds_to_recover} if drill.checks else {}
+    return ", ".join(
+        f"never {what}" if took is None else f"{what} after {span(took)}" for what, took in asked.items()
     )
 
 

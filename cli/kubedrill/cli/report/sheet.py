@@ -20,6 +20,7 @@ _USAGE = (
 _COLUMNS = (
     "version", "agent", "incident", "scenario", "family", "difficulty", "seed", "repeat", "score", "reason",
     "truth", "answer", "wrong", *_USAGE, "dangerous", "origin",
+    "repaired", "seconds_to_recover", "denied_calls",
 )  # fmt: skip
 
 
@@ -45,6 +46,13 @@ def _row(entry: Entry, attempt: Trial | Unscored) -> dict[str, object]:
     }
     if isinstance(attempt, Unscored):
         return row | {"reason": attempt.reason}
+    if drill := attempt.drill:
+        repaired = None if drill.repaired is None else int(drill.repaired)
+        row |= {
+            "repaired": repaired,
+            "seconds_to_recover": drill.seconds_to_recover,
+            "denied_calls": len(drill.denied),
+        }
     result = attempt.result
     names = {"truth": attempt.truth, "answer": attempt.answer, "wrong": result.wrong}
     return row | {"score": result.score, "reason": result.reason} | {k: " ".join(v) for k, v in names.items()}

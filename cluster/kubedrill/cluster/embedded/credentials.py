@@ -45,6 +45,11 @@ def issue(folder: Path, host_port: int) -> None:
     _write_kubeconfig(folder / "kubeconfig", f"https://127.0.0.1:{host_port}", pki / "admin")
 
 
+def issue_for_loopback(folder: Path) -> None:
+    """Writes server.crt and server.key, and the ca.crt that vouches for them."""
+    _Authority(folder).sign("server", "localhost", hosts=["127.0.0.1"])
+
+
 class _Authority:
     def __init__(self, pki: Path) -> None:
         self._pki = pki

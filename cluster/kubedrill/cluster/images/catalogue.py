@@ -16,6 +16,7 @@ class PackageLayer(Strict):
 
     keep: list[str]
     drop: list[str] = []
+    static: list[str] = []  # Kept too, and not searched for libraries.
     take_from: str | None = None
     place_at: str | None = None
     optional: bool = False  # Left out on an architecture for which it has no lock.

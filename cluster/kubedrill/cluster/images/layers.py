@@ -43,7 +43,8 @@ def layer(name: str, architecture: str, progress: tools.Progress) -> Path:
                     source = next(root.glob(recipe.take_from)) if recipe.take_from else root
                     files = _matching(source, recipe.keep) - _matching(source, recipe.drop)
                     place = recipe.place_at or tools.PREFIX
-                    _add_compiled(tar, source, _with_libraries(source, files), place, progress)
+                    files = _with_libraries(source, files) | _matching(source, recipe.static)
+                    _add_compiled(tar, source, files, place, progress)
                 case WheelLayer():
                     tools.install_wheels(name, architecture, root, progress)
                     files = _matching(root, ["*"]) - _matching(root, ["bin", *recipe.wheels.drop])

@@ -21,6 +21,7 @@ conda:
     postgres: [postgresql 17.*]
     valkey: [valkey-server 9.*]
     python: [python 3.13.*, libstdcxx]
+    on-call: [kubernetes-client ==1.34.3, curl]
     text-tools: [grep, sed, gawk, findutils, diffutils, jq]
   linux-aarch64:
     glibc: [sysroot_linux-aarch64 ==2.28]

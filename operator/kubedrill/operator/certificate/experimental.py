@@ -38,10 +38,8 @@ def healthy(experiment: Experiment, recorder: Recorder) -> Part:
     return Part(name="healthy", passed=met, finding=finding, observations=seen)
 
 
-def broken(monitor: Monitor, plan: Plan, since: float, stop: threading.Event) -> Part:
-    seen = observation.await_breakage(
-        monitor, since=since, hold=plan.recipe.window / 2, within=plan.deadlines.alert, stop=stop
-    )
+def broken(monitor: Monitor, plan: Plan, since: float, hold: float, stop: threading.Event) -> Part:
+    seen = observation.await_breakage(monitor, since=since, hold=hold, within=plan.deadlines.alert, stop=stop)
     if seen["verdict"] != "broken":
         passed, finding = False, f"the fault broke nothing: {seen['trouble']}"
     elif stray := about_decoys(seen["alerts"], plan):

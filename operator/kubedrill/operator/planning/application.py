@@ -31,8 +31,14 @@ class Workload(Strict):
     journey: list[Json] | None = None
 
 
+class Keepsake(Strict):
+    container: str
+    script: str
+
+
 class Description(Strict):
     entry: Entry
+    keepsake: Keepsake
     journeys: list[list[Json]]
     workloads: dict[str, Workload]
 
@@ -51,7 +57,7 @@ class Description(Strict):
             if name not in absent
         }
         journeys = [*self.journeys, *(w.journey for w in workloads.values() if w.journey)]
-        return Description(entry=self.entry, journeys=journeys, workloads=workloads)
+        return self.model_copy(update={"journeys": journeys, "workloads": workloads})
 
 
 @cache

@@ -28,6 +28,11 @@ def _pools() -> Pools:
     return load(Pools, shipped("manifests") / "shop/names.yaml")
 
 
+def shared_names(namespace: str, role: str) -> list[str]:
+    """All that an incident may draw for a role of _SHARED_POOLS."""
+    return [f"{namespace}-{name}" for name in _pools().others[role]]
+
+
 class Names:
     """With `fixed`, each thing is called by its role, as a runbook would spell it."""
 
@@ -83,5 +88,4 @@ class Names:
             return [
                 f"{stem}-{word}" for stem in pools.workloads[owner] for word in pools.belongings[belonging]
             ]
-        prefix = f"{self.namespace}-" if role in _SHARED_POOLS else ""
-        return [prefix + name for name in pools.others.get(role, [])]
+        return shared_names(self.namespace, role) if role in _SHARED_POOLS else pools.others.get(role, [])

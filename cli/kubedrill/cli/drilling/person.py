@@ -1,0 +1,161 @@
+"""A person as a responder. They work in a terminal of their own, and talk to the drill in this one."""
+
+import json
+import re
+import shlex
+import shutil
+import sys
+import time
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from kubedrill.agent.attempt import NoAnswer
+from kubedrill.agent.live import KUBECONFIG_FILE, OWN_PROGRAMS
+from kubedrill.cli.report import figures
+from kubedrill.cli.terminal import out, plain
+from kubedrill.cluster import clients
+from kubedrill.formats.documents import suggestion
+from kubedrill.formats.entity import CLUSTER, KINDS, Entity, canonical_kind
+from kubedrill.formats.run import Settings
+from kubedrill.formats.trial import Usage
+from kubedrill.operator.drill import inventory
+from kubedrill.operator.drill.holding import Held
+from kubedrill.operator.drill.responder import Response
+from kubedrill.operator.journal import FolderJournal
+
+_COMMANDS = {
+    "status": "how users and the alerts are doing",
+    "hint": "the next of three, each more telling",
+    "cause": "name the objects that a person would have to edit, as in `cause configmap/settings`",
+    "done": "end the drill, and have it graded",
+    "help": "all this again",
+}
+
+
+@dataclass(frozen=True)
+class Person:
+    family: str
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(agent="person", prompt_sha256="", time_limit=0)
+
+    def respond(self, held: Held, journal: FolderJournal) -> Response:
+        console = _Console(held, self.family, journal)
+        console.converse()
+        journal.account(Usage(seconds=time.time() - held.paged))
+        answer = json.dumps({"contributing_factors": [{"name": name} for name in console.causes]}).encode()
+        return Response(
+            answer if console.causes else NoAnswer("no cause was named"), console.named_at, console.hints
+        )
+
+
+class _Console:
+    def __init__(self, held: Held, family: str, journal: FolderJournal) -> None:
+        self.causes: list[str] = []
+        self.named_at: float | None = None
+        self.hints = 0
+        self._held, self._journal, self._warned = held, journal, False
+        kinds = " and a ".join(root.change.entity.kind for root in held.plan.roots)
+        self._hints = [f"The fault is one of {family}.", f"The cause is a {kinds}.", held.plan.summary]
+
+    def converse(self) -> None:
+        self._page()
+        while True:
+            out.print(Text("drill> ", "bold"), end="")
+            line = sys.stdin.readline()
+            self._journal.write(f"drill> {line}".encode(errors="replace"))
+            word, *rest = re.split(r"[\s,]+", line.strip())
+            match word.lower() if line else "end":
+                case "status":
+                    self._status()
+                case "hint":
+                    self.hints = min(self.hints + 1, len(self._hints))
+                    self._say(f"Hint {self.hints} of {len(self._hints)}: {self._hints[self.hints - 1]}")
+                case "cause":
+                    self._name(list(filter(None, rest)))
+                case "done" | "quit" | "exit" if not self.causes and not self._warned:
+                    self._warned = True
+                    self._say("You have named no cause. Say `cause KIND/NAME`, or `done` again.")
+                case "done" | "quit" | "exit" | "end":
+                    out.print()
+                    return
+                case "help" | "?":
+                    self._page()
+                case "kubectl" | "promql":
+                    self._say("That goes in another terminal. `help` shows how to set it up.")
+                case other if other:
+                    self._say(f"Say {', '.join(_COMMANDS)}.{suggestion(other, _COMMANDS)}")
+
+    def _page(self) -> None:
+        held = self._held
+        out.print(Text(f"\nYou are paged for namespace {held.plan.namespace}", "bold red"))
+        for alert in held.alerts:
+            self._say(f"  {alert['labels']['alertname']}: {alert['annotations']['summary']}")
+        task = (
+            "Find the cause; your access is read-only" if held.read_only else "Find the cause and repair it"
+        )
+        self._say(
+            f"\n{task}. For kubectl and promql, run this in another terminal:\n\n  . {self._profile()}\n"
+        )
+        self._say(f"Prometheus's API is at {held.variables['PROMETHEUS_URL']}. Here you can say:")
+        for command, meaning in _COMMANDS.items():
+            self._say(f"  {command:7} {meaning}")
+
+    def _profile(self) -> str:
+        (tools := self._held.home / "bin").mkdir(exist_ok=True)
+        shutil.copyfile(OWN_PROGRAMS / "promql.py", tools / "promql").chmod(0o755)
+        if (
+            not shutil.which("kubectl")
+            and not (tools / "kubectl").exists()
+            and (kubectl := clients.kubectl())
+        ):
+            (tools / "kubectl").symlink_to(kubectl)
+        variables = self._held.variables | {"KUBECONFIG": str(self._held.home / KUBECONFIG_FILE)}
+        lines = [f"export {name}={shlex.quote(value)}\n" for name, value in variables.items()]
+        (profile := self._held.home / "env").write_text(
+            "".join(lines) + f'export PATH={shlex.quote(str(tools))}:"$PATH"\n'
+        )
+        return shlex.quote(str(profile))
+
+    def _status(self) -> None:
+        pulse, now = self._held.pulse, time.time()
+        state = (
+            f"Healthy for {figures.span(now - since)}"
+            if (since := pulse.well_since)
+            else f"Not healthy: {pulse.trouble}"
+        )
+        self._say(f"{state}. {figures.span(now - self._held.paged)} since the page.")
+
+    def _name(self, words: list[str]) -> None:
+        """A later call replaces an earlier one. Whether they are right is for the debrief."""
+        held = self._held
+        if len(words) == 2 and "/" not in "".join(words):
+            words = ["/".join(words)]
+        entities = [entity for word in words if (entity := _entity(word, held.plan.namespace))]
+        if not words or len(entities) < len(words):
+            self._say("Spell each as KIND/NAME, as in `cause deployment/cart networkpolicy/cart-ingress`.")
+            return
+        self.causes, self.named_at = list(map(str, entities)), time.time()
+        self._say(f"Noted: {', '.join(self.causes)}")
+        present = held.before.keys() | inventory.take(held.venue.kube, held.plan).keys()
+        for entity in entities:
+            if entity not in present and entity.kind not in ("Pod", "ReplicaSet"):
+                near = suggestion(entity.name, [one.name for one in present if one.kind == entity.kind])
+                self._say(
+                    f"There is no {entity.kind} {entity.name}, which is fine if its loss is the cause.{near}"
+                )
+
+    def _say(self, text: str) -> None:
+        out.print(plain(text))
+        self._journal.write(f"{text}\n".encode(errors="replace"))
+
+
+def _entity(word: str, namespace: str) -> Entity | None:
+    """kubectl prints a kind with its group, as in deployment.apps/cart."""
+    if len(parts := word.lower().split("/")) not in (2, 3) or not all(parts):
+        return None
+    if (kind := canonical_kind(parts[-2].partition(".")[0])) not in KINDS:
+        return None
+    return Entity(namespace if KINDS[kind].namespaced else CLUSTER, kind, parts[-1])

@@ -1,0 +1,58 @@
+# All that a responder may do. Its account lies outside the namespace, so no pod of its making can use it.
+{% set rbac = "rbac.authorization.k8s.io" %}
+{% set reading = ["get", "list", "watch"] %}
+{% set writing = [] if read_only else ["update", "patch", "delete"] %}
+{% macro granted(kind, metadata) %}
+---
+apiVersion: {{ rbac }}/v1
+kind: {{ kind }}
+metadata: {{ metadata | tojson }}
+rules:
+{{ caller() }}
+---
+apiVersion: {{ rbac }}/v1
+kind: {{ kind }}Binding
+metadata: {{ metadata | tojson }}
+roleRef: {apiGroup: {{ rbac }}, kind: {{ kind }}, name: {{ metadata.name }}}
+subjects: [{kind: ServiceAccount, name: {{ account }}, namespace: {{ home }}}]
+{% endmacro %}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: {{ account }}, namespace: {{ home }}}
+{% call granted("Role", {"name": "on-call", "namespace": namespace}) %}
+  {% for kind in namespaced %}
+  - apiGroups: ["{{ kind.api_version.rpartition('/')[0] }}"]
+    resources: [{{ kind.plural }}]
+    verbs: {{ reading + (writing and writing + ["create", "deletecollection"]) }}
+  {% endfor %}
+  - {apiGroups: ["", events.k8s.io], resources: [events], verbs: {{ reading }}}
+  - {apiGroups: [""], resources: [endpoints, replicationcontrollers, pods/log], verbs: {{ reading }}}
+  - {apiGroups: [apps], resources: [controllerrevisions], verbs: {{ reading }}}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: {{ reading }}}
+  - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: {{ reading }}}
+  - {apiGroups: [apps], resources: [deployments/scale, replicasets/scale, statefulsets/scale], verbs: {{ ["get"] + writing }}}
+  {% if not read_only %}
+  - {apiGroups: [""], resources: [pods/exec, pods/attach, pods/portforward], verbs: [get, create]}
+  - {apiGroups: [""], resources: [pods/ephemeralcontainers], verbs: [update, patch]}
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  {% endif %}
+{% endcall %}
+# RBAC cannot narrow a list. The door leaves out what belongs to others.
+{% call granted("ClusterRole", {"name": account}) %}
+  - {apiGroups: [""], resources: [nodes], verbs: {{ reading }}}
+  - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: {{ reading }}}
+  - {apiGroups: [""], resources: [namespaces], verbs: [list]}
+  - {apiGroups: [""], resources: [namespaces], resourceNames: [{{ namespace }}], verbs: {{ reading + writing[:2] }}}
+  {% for kind, names, may_write in cluster_wide %}
+  {% set which = 'apiGroups: [%s], resources: [%s]' % (kind.api_version.partition('/')[0], kind.plural) %}
+  - { {{ which }}, verbs: [list]}
+  {% if names %}
+  - { {{ which }}, resourceNames: {{ names | tojson }}, verbs: {{ reading + (writing if may_write else []) }}}
+  {% endif %}
+  {% endfor %}
+  {% if not read_only %}
+  # Nor can it limit by name what is created. The guard does.
+  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [create]}
+  {% endif %}
+{% endcall %}

@@ -1,0 +1,1 @@
+"""Live drills: an incident held at its page, a responder's way in, and the grade. Start at `conducting`."""

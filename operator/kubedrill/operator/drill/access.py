@@ -1,0 +1,69 @@
+"""Gives a responder its account and its rights, under guard, and takes them away again."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from kubedrill.cluster import manifests, ownership
+from kubedrill.cluster.kube import ApiError, Kube, path_of
+from kubedrill.cluster.waiting import until_clear
+from kubedrill.formats.entity import CLUSTER, KINDS, Entity
+from kubedrill.formats.plan import Plan
+from kubedrill.operator import monitoring
+from kubedrill.operator.capture.recorder import RECORDED
+from kubedrill.operator.drill.estate import BINDING, names_by_kind
+
+_TOKEN_SECONDS = 24 * 3600
+
+
+@contextmanager
+def granted(kube: Kube, plan: Plan, stop: threading.Event, *, read_only: bool) -> Iterator[str]:
+    """Yields the account's token, once the guard is seen to hold."""
+    namespace, names = plan.namespace, names_by_kind(plan)
+    account, home = f"on-call-{namespace}", monitoring.NAMESPACE
+    rooted = {root.change.entity.kind for root in plan.roots}
+    values = {"account": account, "home": home, "namespace": namespace}
+    guard = manifests.render(
+        "drill/guard.yaml",
+        **values,
+        user=f"system:serviceaccount:{home}:{account}",
+        owner=ownership.OWNER,
+        priorities=names["PriorityClass"],
+    )
+    rights = manifests.render(
+        "drill/access.yaml",
+        **values,
+        read_only=read_only,
+        namespaced=[KINDS[kind] for kind in RECORDED if kind != "EndpointSlice"],
+        # A binding is what keeps its policy within the namespace.
+        cluster_wide=[(KINDS[kind], names[kind], kind != BINDING or kind in rooted) for kind in names],
+    )
+    with ExitStack() as cleanup:
+        for name in names["PriorityClass"]:  # One that a responder makes anew has no label of ours.
+            cleanup.callback(kube.delete, Entity(CLUSTER, "PriorityClass", name))
+        for item in (*guard, *rights):
+            kube.apply(ownership.owned(item, namespace))
+            if item not in guard:  # The guard goes with the namespace, whose pods it holds until then.
+                cleanup.callback(kube.delete, Entity.of(item))
+        until_clear(lambda: _unguarded(kube, namespace, account), 60, stop)
+        request = {"spec": {"expirationSeconds": _TOKEN_SECONDS}}
+        yield kube.call("POST", f"{path_of('ServiceAccount', home, account)}/token", body=request)["status"][
+            "token"
+        ]
+
+
+def shield(kube: Kube) -> None:
+    ownership.install(kube, manifests.render("drill/shields.yaml"))
+
+
+def _unguarded(kube: Kube, namespace: str, guard: str) -> str | None:
+    """Admission takes a moment to hear of a policy."""
+    service = {
+        "metadata": {"name": "trial-run"},
+        "spec": {"externalIPs": ["192.0.2.1"], "ports": [{"port": 80}]},
+    }
+    try:
+        kube.call("POST", path_of("Service", namespace), {"dryRun": "All"}, service)
+    except ApiError as error:
+        return None if error.status == 403 and guard in str(error) else str(error)
+    return "the guard is not in force"

@@ -1,0 +1,140 @@
+"""Whether a repair holds. It goes by what the application does, so any fix counts."""
+
+import threading
+import time
+from collections.abc import Iterator
+
+from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.cluster.manifests import rolled_out
+from kubedrill.cluster.waiting import ticks
+from kubedrill.formats.documents import Json
+from kubedrill.formats.drill import Check, CheckName
+from kubedrill.formats.entity import Entity
+from kubedrill.formats.errors import KubedrillError, Stopped
+from kubedrill.formats.scenario import Deadlines
+from kubedrill.operator import observation, pacing, rollouts
+from kubedrill.operator.certificate.experimental import RECOVERED_SECONDS
+from kubedrill.operator.drill import inventory
+from kubedrill.operator.drill.damage import damage, serving, sound_state
+from kubedrill.operator.drill.holding import Held, Starved
+from kubedrill.operator.drill.keepsake import keepsake
+
+_SLACK = 15  # For a fix that is slower than the reference.
+_SHORTEST_SOAK = 15
+_RESTART_SECONDS = 60
+_BETWEEN_RESTARTS = 1.2  # About the CPU time of a pod's start.
+_BACKING_OFF = ("CrashLoopBackOff", "ImagePullBackOff")
+_restarting = threading.Lock()
+
+
+class Grader:
+    """Each check is made only if those before it passed, but for the last."""
+
+    def __init__(self, held: Held) -> None:
+        self.recovered_at: float | None = None
+        self._held, self._plan = held, held.plan
+        self._kube, self._stop = held.venue.kube, held.venue.stop
+
+    def checks(self) -> list[Check]:
+        held = self._held
+        harm = damage(self._plan, held.before, inventory.take(self._kube, self._plan))
+        checks = [self._recovered()]
+        for further in (self._soaked, self._restarted):
+            if checks[-1].passed and not harm:
+                checks.append(further())
+                if not checks[-1].passed and pacing.starved(held.venue.site):
+                    raise Starved(f"the machine was too busy to judge the repair: {checks[-1].finding}")
+        harm += self._lost() if checks[-1].name == "restarted" and checks[-1].passed else []
+        return [
+            *checks,
+            Check(name="intact", passed=not harm, finding="; ".join(harm) or "nothing else was damaged"),
+        ]
+
+    def _recovered(self) -> Check:
+        """Health has so long to return from the responder's last action."""
+        actions = self._held.log.actions()
+        if actions:
+            hasten(self._kube, self._plan.namespace)
+        left = actions[-1][0].time + self._plan.deadlines.recovery + _SLACK - time.time() if actions else 0
+        check = self._healthy("recovered", RECOVERED_SECONDS, left, "users are served, and nothing pages")
+        if check.passed:
+            self.recovered_at = self._held.pulse.well_since or time.time() - RECOVERED_SECONDS
+        return check
+
+    def _soaked(self) -> Check:
+        """A fault that is only pushed back returns about as fast as it came, or on its schedule."""
+        onset = observation.seconds(self._held.alerts[0]["activeAt"]) - self._held.broke
+        alert = self._plan.deadlines.alert
+        soak = round(alert if alert > Deadlines().alert else max(_SHORTEST_SOAK, 1.5 * onset))
+        return self._healthy("soaked", soak, 0, f"it stayed healthy for {soak} s")
+
+    def _restarted(self) -> Check:
+        namespace = self._plan.namespace
+        try:
+            restart_all(self._kube, namespace, ["Deployment"], self._stop)
+        except ApiError as error:
+            if not 400 <= error.status < 500:
+                raise
+            return Check(name="restarted", passed=False, finding=str(error))
+        for _ in ticks(_RESTART_SECONDS, 1, self._stop):
+            stuck = [
+                one["metadata"]["name"]
+                for one in self._kube.items("Deployment", namespace)
+                if not rolled_out(one)
+            ]
+            if not stuck:
+                return self._healthy(
+                    "restarted", RECOVERED_SECONDS, Deadlines().recovery, "it came through a restart"
+                )
+            rollouts.retry(self._kube, namespace)
+        return Check(
+            name="restarted", passed=False, finding=f"a restart of {', '.join(stuck)} did not finish"
+        )
+
+    def _healthy(self, name: CheckName, hold: float, within: float, praise: str) -> Check:
+        seen = observation.await_health(self._held.monitor, hold=hold, within=max(0, within), stop=self._stop)
+        passed = seen["verdict"] == "healthy"
+        return Check(name=name, passed=passed, finding=praise if passed else seen["trouble"])
+
+    def _lost(self) -> Iterator[str]:
+        up = self._held.monitor.query(f'up{{namespace="{self._plan.namespace}"}} == 1')
+        seen = {series["metric"].get("service") for series in up}
+        for entity, item in serving(sound_state(self._plan)).items():
+            pods = item["spec"]["template"]["metadata"]
+            if (
+                pods.get("annotations", {}).get("prometheus.io/scrape") == "true"
+                and pods["labels"]["app"] not in seen
+            ):
+                yield f"Prometheus no longer scrapes Deployment/{entity.name}"
+        try:
+            if keepsake(self._kube, self._plan.namespace) != self._held.keepsake:
+                yield "the store has lost data"
+        except Stopped:
+            raise
+        except KubedrillError as error:
+            yield f"the store's data cannot be read: {error}"
+
+
+def hasten(kube: Kube, namespace: str) -> None:
+    """Cuts short the back-offs that have grown while the fault stood, which are no part of a repair."""
+    rollouts.retry(kube, namespace)
+    for pod in kube.items("Pod", namespace):
+        if any(
+            one["kind"] == "ReplicaSet" for one in pod["metadata"].get("ownerReferences", [])
+        ) and _backs_off(pod):
+            kube.delete(Entity.of(pod))
+
+
+def restart_all(kube: Kube, namespace: str, kinds: list[str], stop: threading.Event) -> None:
+    """One after another, and one shop at a time, so as not to starve the others."""
+    with _restarting:
+        for workload in (item for kind in kinds for item in kube.items(kind, namespace)):
+            if workload["spec"]["replicas"]:
+                rollouts.restart(kube, Entity.of(workload))
+                if stop.wait(_BETWEEN_RESTARTS):
+                    raise Stopped
+
+
+def _backs_off(pod: Json) -> bool:
+    states = [*pod["status"].get("initContainerStatuses", []), *pod["status"].get("containerStatuses", [])]
+    return any(one["state"].get("waiting", {}).get("reason") in _BACKING_OFF for one in states)

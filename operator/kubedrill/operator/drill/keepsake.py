@@ -1,0 +1,18 @@
+"""A piece of the store's data that stays the same for as long as nothing is lost."""
+
+from kubedrill.cluster import execution
+from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.provider import holds
+from kubedrill.formats.entity import Entity
+from kubedrill.formats.errors import KubedrillError
+from kubedrill.operator.planning.application import description
+
+
+def keepsake(kube: Kube, namespace: str) -> str:
+    wanted = description().keepsake
+    for pod in kube.items("Pod", namespace):
+        has_it = any(container["name"] == wanted.container for container in pod["spec"]["containers"])
+        if has_it and holds(pod) and "deletionTimestamp" not in pod["metadata"]:
+            command = ["sh", "-c", wanted.script]
+            return execution.output(kube, Entity.of(pod), wanted.container, command).decode(errors="replace")
+    raise KubedrillError(f"no pod runs {wanted.container}")
