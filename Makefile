@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: demo test test-all check certify bench docs lock caches setup
+.PHONY: demo test test-all check certify certify-drills bench docs lock caches setup
 
 demo: setup ## Play three easy incidents and score the built-in agent on them
 	$(BIN)/kubedrill run quota-exhaustion network-policy-block broken-rollout --difficulty easy
@@ -22,10 +22,17 @@ check: .venv/installed ## Linters, and the tests that need no cluster
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -q -m 'not live and not sandbox and not docker and not slow'
 
-certify: setup ## Play every scenario on three seeds, and audit the set
+certify: setup ## Play every scenario on three seeds, audit the set, and check the drills
 	out=runs/certify-$$(date +%s); failed=0; \
 	for seed in 1 2 3; do $(BIN)/kubedrill generate --seed $$seed --out $$out || failed=1; done; \
-	$(BIN)/kubedrill audit $$out && exit $$failed
+	$(BIN)/kubedrill audit $$out || failed=1; \
+	$(MAKE) --no-print-directory certify-drills && exit $$failed
+
+certify-drills: setup ## Prove every scenario's drill fair, and try the shipped runbooks on five seeds
+	failed=0; $(BIN)/kubedrill drill --check --seed 1 || failed=1; \
+	for book in runbooks/*.md; do \
+		$(BIN)/kubedrill drill $$(basename $$book .md) --runbook $$book --seed 1 --count 5 || failed=1; \
+	done; exit $$failed
 
 docs: .venv/installed ## Write the pages that are made from the scenarios and their format
 	$(BIN)/python scripts/catalogue_page.py >docs/catalogue.md

@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from kubedrill.cluster.kind.provider import Kind
+from tests import drills
 from tests.conformance import Conformance
 from tests.in_cluster import is_going
 from tests.support import CHECKOUT, KUBEDRILL, by_scenario, eventually, kubedrill, rows
@@ -71,6 +72,10 @@ def test_an_unmet_need_is_a_skip_and_a_cluster_wide_fault_is_proven_and_undone(c
         json.loads(row["Body"])["kind"] for row in rows(incident, "objects")
     }
     assert kube.items("ValidatingWebhookConfiguration") == []
+
+
+def test_a_drill_goes_as_on_the_embedded_cluster(cluster, tmp_path):
+    drills.assert_agent_passed(*drills.agent(tmp_path))
 
 
 def test_deleting_an_incident_undoes_a_fault_outside_its_namespace(cluster, kube, kubectl, apply, reaches):

@@ -48,10 +48,13 @@ def build(
     """Fetch the tools and build the images now, so that later commands need no network."""
     from kubedrill.cluster import clients, tools
     from kubedrill.cluster.images.build import image_store, sandbox_root
+    from kubedrill.operator.drill.sandboxed import has_tools, tools_folder
 
     clients.kind(progress)
     if tools.host_subdir() == "linux-64":
         tools.host_tools("cluster", progress)
         sandbox_root(progress)
     own = Architecture.amd64 if tools.host_subdir().endswith("-64") else Architecture.arm64
+    if has_tools(arch or own):
+        tools_folder(arch or own, progress)
     print(image_store(arch or own, progress).path)

@@ -22,6 +22,22 @@ from kubedrill.operator.journal import FolderJournal
 from kubedrill.operator.sandboxes import open_sandbox
 
 
+def has_tools(architecture: str) -> bool:
+    return tools.lock_file(live.TOOLS, tools.IMAGE_SUBDIRS[architecture]).exists()
+
+
+def tools_folder(architecture: str, progress: tools.Progress) -> Path:
+    packed = layer(live.TOOLS, architecture, progress)
+
+    def build(folder: Path) -> None:
+        with tarfile.open(packed) as tar:
+            tar.extractall(folder, filter="tar")
+        live.furnish((folder / tools.PREFIX.lstrip("/")).rename(folder / live.TOOLS))
+
+    own = sorted(path for path in live.OWN_PROGRAMS.iterdir() if path.is_file())
+    return tools.cached(f"sandbox/{tools.fingerprint(packed.name, *own)}", build) / live.TOOLS
+
+
 @dataclass(frozen=True)
 class Workshop:
     """A kind of sandbox that is known to work here, with a responder's tools."""
@@ -34,19 +50,9 @@ class Workshop:
         with open_sandbox(progress, choice, equipment) as sandbox:
             choice = sandbox.name.lower()
         architecture = engine.connect().architecture if choice == "docker" else "amd64"
-        if not tools.lock_file(live.TOOLS, tools.IMAGE_SUBDIRS[architecture]).exists():
+        if not has_tools(architecture):
             raise BadInput(f"the sandbox has no kubectl on {architecture}, so only a person can drill here")
-        packed = layer(live.TOOLS, architecture, progress)
-
-        def build(folder: Path) -> None:
-            with tarfile.open(packed) as tar:
-                tar.extractall(folder, filter="tar")
-            live.furnish((folder / tools.PREFIX.lstrip("/")).rename(folder / live.TOOLS))
-
-        own = sorted(path for path in live.OWN_PROGRAMS.iterdir() if path.is_file())
-        return cls(
-            choice, tools.cached(f"sandbox/{tools.fingerprint(packed.name, *own)}", build) / live.TOOLS
-        )
+        return cls(choice, tools_folder(architecture, progress))
 
     @contextmanager
     def opened(self, held: Held, equipment: Equipment, *ports: int) -> Iterator[Sandbox]:
