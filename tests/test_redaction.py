@@ -5,6 +5,8 @@ import json
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from kubedrill.operator.capture.redaction import Redactor
 from tests.exports import every_byte, write_list
@@ -132,3 +134,30 @@ def test_planted_credentials_are_in_no_byte(invoke, tmp_path):
     assert rows(tmp_path / "two", "logs")[0]["Body"] != logged[0]
     invoke("capture", *options, "--no-redact", "--out", "bare")
     assert encoded in every_byte(tmp_path / "bare")
+
+
+PIECES = [
+    "token",
+    "PASS",
+    "=",
+    ": ",
+    " ",
+    '"',
+    "{",
+    "}",
+    "\\u0070",
+    "://a:",
+    "@",
+    "ghp_",
+    "Known-value",
+    "x" * 20,
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+@settings(max_examples=400)
+def test_the_quick_look_at_a_text_changes_nothing(text):
+    secret = {"kind": "Secret", "metadata": {"name": "db"}, "stringData": {"a": "Known-value"}}
+    quick, thorough = (Redactor([secret], patterns) for patterns in ([], [re.compile("(?!)")]))
+    for one in (text, json.dumps({text: text})):
+        assert re.sub(PLACEHOLDER, "", quick.text(one)) == re.sub(PLACEHOLDER, "", thorough.text(one))

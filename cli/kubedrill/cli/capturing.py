@@ -1,6 +1,7 @@
 """`kubedrill capture` and `kubedrill label`: a team's own incidents."""
 
 import re
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,25 +12,36 @@ from kubedrill.formats.errors import BadInput
 
 if TYPE_CHECKING:
     from kubedrill.operator.capture.exported.times import Clock
+    from kubedrill.operator.capture.own import Source
+
+_PAST = "From exported files: each PATH is a file or a folder, and its option can be repeated"
+
+
+def _live(name: str, metavar: str, meaning: str) -> Any:
+    panel = "From a cluster, where --traces and --attach work too"
+    return typer.Option(name, metavar=metavar, help=meaning, show_default=False, rich_help_panel=panel)
+
+
+def _past(name: str, meaning: str, metavar: str = "TIME") -> Any:
+    return typer.Option(name, metavar=metavar, help=meaning, show_default=False, rich_help_panel=_PAST)
 
 
 def _files(name: str, meaning: str) -> Any:
-    panel = "Exported files: each option takes a file or a folder, and can be repeated"
-    return typer.Option(name, metavar="PATH", help=meaning, show_default=False, rich_help_panel=panel)
+    return _past(name, meaning, "PATH")
 
 
 def capture(
-    start: Annotated[
-        str, typer.Option("--from", metavar="TIME", help="While all was well, as in 2025-03-01T14:00Z.")
-    ],
-    end: Annotated[
-        str,
-        typer.Option("--to", metavar="TIME", help="Before the repair began. All that is later is dropped."),
-    ],
     namespace: Annotated[str, typer.Option("--namespace", metavar="NS", help="That of the incident.")],
     folder: Annotated[
         Path, typer.Option("--out", metavar="DIR", help="A new folder, for this one incident.")
     ],
+    context: Annotated[str | None, _live("--context", "NAME", "The cluster. It is only read.")] = None,
+    since: Annotated[str | None, _live("--since", "TIME", "How far back to go. Default: 30m.")] = None,
+    prometheus: Annotated[str | None, _live("--prometheus", "URL", "For alerts and metrics.")] = None,
+    start: Annotated[str | None, _past("--from", "While all was well, as in 2025-03-01T14:00Z.")] = None,
+    end: Annotated[
+        str | None, _past("--to", "Before the repair began. All that is later is dropped.")
+    ] = None,
     logs: Annotated[list[Path] | None, _files("--logs", "Text or JSON lines.")] = None,
     alerts: Annotated[
         list[Path] | None, _files("--alerts", "From Prometheus or Alertmanager, or a range of ALERTS.")
@@ -57,35 +69,60 @@ def capture(
     ] = None,
     no_redact: Annotated[bool, typer.Option("--no-redact", help="Hide nothing, not even Secrets.")] = False,
 ) -> None:
-    """Build a snapshot of a past incident from exported files."""
+    """Make a snapshot of your own incident, from a cluster or from exported files."""
     from kubedrill.operator.capture import own
     from kubedrill.operator.capture.exported.source import Exports
     from kubedrill.operator.capture.exported.times import Clock
 
-    clock = Clock.of(timezone)
-    scope = own.Scope(namespace.strip().lower(), _time(clock, start, "--from"), _time(clock, end, "--to"))
-    if scope.start >= scope.end:
-        raise BadInput("--from must be earlier than --to")
-    if not re.fullmatch(r"[a-z\d-]+", scope.namespace):
+    if not re.fullmatch(r"[a-z\d-]+", namespace := namespace.strip().lower()):
         raise BadInput(f"{namespace!r} is not the name of a namespace")
-    if not any((logs, alerts, metrics, traces, before, after)):
-        raise BadInput("name what to read, with --logs, --alerts, --metrics, --traces, --before or --after")
-    if complete and not (before and after):
-        raise BadInput("--complete needs both --before and --after")
     if patterns and no_redact:
         raise BadInput("--redact and --no-redact contradict each other")
-    exports = Exports(
-        clock=clock,
-        logs=logs or [],
-        alerts=alerts or [],
-        metrics=metrics or [],
-        traces=traces or [],
-        before=before or [],
-        after=after or [],
-        complete=complete,
-        attachments=attach or [],
-    )
-    record = own.capture(exports, scope, folder, None if no_redact else list(map(_pattern, patterns or [])))
+    hidden_too = None if no_redact else list(map(_pattern, patterns or []))
+    if context is not None:
+        past = {
+            "from": start,
+            "to": end,
+            "logs": logs,
+            "alerts": alerts,
+            "metrics": metrics,
+            "before": before,
+        }
+        past |= {"after": after, "timezone": timezone}
+        if given := [name for name, value in past.items() if value] + ["complete"] * complete:
+            raise BadInput(f"--{given[0]} is for exported files, and does not go with --context")
+        seconds, source = _seconds(since or "30m"), _cluster(context, prometheus, traces or [], attach or [])
+        now = time.time_ns()
+        scope = own.Scope(namespace, now - seconds * 10**9, now, ("before --since", "later than the capture"))
+    else:
+        if since or prometheus:
+            raise BadInput(
+                "--since and --prometheus go with --context NAME: your current one is never assumed"
+            )
+        if not (start and end):
+            raise BadInput("give --context NAME to read a cluster, or --from and --to with exported files")
+        clock = Clock.of(timezone)
+        scope = own.Scope(namespace, _time(clock, start, "--from"), _time(clock, end, "--to"))
+        if scope.start >= scope.end:
+            raise BadInput("--from must be earlier than --to")
+        if not any((logs, alerts, metrics, traces, before, after)):
+            raise BadInput(
+                "name what to read, with --logs, --alerts, --metrics, --traces, --before or --after"
+            )
+        if complete and not (before and after):
+            raise BadInput("--complete needs both --before and --after")
+        source = Exports(
+            clock=clock,
+            logs=logs or [],
+            alerts=alerts or [],
+            metrics=metrics or [],
+            traces=traces or [],
+            before=before or [],
+            after=after or [],
+            complete=complete,
+            attachments=attach or [],
+        )
+    record = own.capture(source, scope, folder, hidden_too)
     for note in record.notes:
         progress(f"note: {note}", "yellow")
     hidden = ", ".join(f"{kind} ({count:,})" for kind, count in (record.hidden or {}).items())
@@ -118,6 +155,25 @@ def label(
     for word, names in (("root", record.roots), ("alias", aliases)):
         for name in names:
             out.print(plain(f"{word:7}{name}"))
+
+
+def _cluster(context: str, prometheus: str | None, traces: list[Path], attachments: list[Path]) -> "Source":
+    from kubedrill.cluster.kube import Kube, contexts
+    from kubedrill.formats.documents import suggestion
+    from kubedrill.operator.capture.live.prometheus import Prometheus
+    from kubedrill.operator.capture.live.source import Cluster
+
+    if (context := context.strip()) not in contexts():
+        raise BadInput(f"your kubeconfig has no context {context!r}.{suggestion(context, contexts())}")
+    return Cluster(Kube(context=context), Prometheus(prometheus) if prometheus else None, traces, attachments)
+
+
+def _seconds(text: str) -> int:
+    spelled = re.fullmatch(r"(?:(\d{1,3})h)?(?:(\d{1,5})m)?(?:(\d{1,6})s)?", text.replace(" ", "").lower())
+    hours, minutes, seconds = map(int, spelled.groups("0")) if spelled else (0, 0, 0)
+    if not (total := hours * 3600 + minutes * 60 + seconds):
+        raise BadInput(f"--since is a time such as 90s, 30m or 1h30m, and {text!r} is not")
+    return total
 
 
 def _time(clock: "Clock", text: str, option: str) -> int:

@@ -8,7 +8,9 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from kubedrill.formats import limits
 
@@ -39,22 +41,27 @@ POD_METRIC_COLUMNS = ("metric_name", "timestamp", "value", "pod_name", "namespac
 
 NANO = 10**9
 
-type Row = Mapping[str, object]
+type Row = Mapping[str, Any]
 
 
 def timestamp(nanoseconds: int) -> str:
     """UTC with no zone. Of fixed width, so that times compare as text."""
     seconds, fraction = divmod(nanoseconds, NANO)
-    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}.{fraction:09d}"
+    return f"{_second(seconds)}.{fraction:09d}"
+
+
+@lru_cache(maxsize=256)
+def _second(seconds: int) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}"
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
     """Maps and lists become Python literals, as they are in ITBench's files."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.DictWriter(stream, columns, delimiter="\t", lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
+        writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(map(row.get, columns) for row in rows)
 
 
 def read_table(path: Path) -> Iterator[dict[str, str]]:

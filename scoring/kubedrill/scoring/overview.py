@@ -63,6 +63,7 @@ def survey(folder: Path) -> tuple[Inventory | None, list[Moment]]:
                 text = "deleted"
             elif before is None:
                 text = "created" if _seconds(item["metadata"]["creationTimestamp"]) > start else ""
+                text = "changed" if "'MODIFIED'" in row["LogAttributes"] else text
             else:
                 fields = sorted({field for field, _ in before.items() ^ seen[name].items()})
                 text = f"changed in {', '.join(fields)}" if fields else ""

@@ -16,7 +16,7 @@ _MOUNTED = ("ConfigMap", "Secret", "ServiceAccount", "PersistentVolumeClaim", "P
 class History:
     name: str
     kind: str
-    new: bool  # Whether it was created within the window.
+    new: bool  # Whether its first version was written within the window.
     versions: list[Json] = field(default_factory=list)
     changes: list[float] = field(default_factory=list)
     deleted: bool = False

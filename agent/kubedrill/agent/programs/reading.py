@@ -31,7 +31,9 @@ class Snapshot:
             if name not in found:
                 # ITBench lists old objects late. The API cuts a creation's time down to the second.
                 created = _seconds(item["metadata"].get("creationTimestamp") or row["Timestamp"])
-                found[name] = History(name, item["kind"], new=time > start and created + 1 > start)
+                # A capture of a team's cluster has one version of each, which may be marked as edited.
+                new = (time > start and created + 1 > start) or "'MODIFIED'" in row["LogAttributes"]
+                found[name] = History(name, item["kind"], new)
             found[name].add(item, time, deleted="'DELETED'" in row["LogAttributes"])
         return found
 

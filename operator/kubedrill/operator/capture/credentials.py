@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -35,7 +36,10 @@ _NAMED = re.compile(
     r"|(?<![\w-])--?([\w-]++) +(?!-)|\b(requirepass|masterauth) +|\b((?i:password)) +(?=')"
 )
 # Most lines of a log have none of these, and are then spared the slow search for names.
-_CUES = re.compile("pass|pw|secret|token|cred|auth|cookie|sig|salt|key")
+_NAME_CUES = ("pass", "pw", "secret", "token", "cred", "auth", "cookie", "sig", "salt", "key")
+_CUES = re.compile("|".join(_NAME_CUES))
+_BRANDS = ["AKIA", "ASIA", "AIza", "github_pat_", "glpat-", "sk_live_", "rk_live_"]
+_BRANDS += [f"gh{letter}_" for letter in "pousr"] + [f"xox{letter}-" for letter in ascii_lowercase]
 _SHAPES = [
     (cue, kind, re.compile(pattern))
     for cue, kind, pattern in (
@@ -46,7 +50,7 @@ _SHAPES = [
         ("</", "named credentials", r"(?i)<\w*(?:password|secret|token|apikey)>([^<]+)</"),
         ("eyj", "tokens", r"(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
         ("hooks.slack.com", "tokens", r"hooks\.slack\.com/\w+/([\w/]+)"),
-        ("", "tokens", r"\b((?:A[KS]IA|AIza|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|[sr]k_live_)[\w-]{16,})"),
+        ("", "tokens", rf"\b((?:{'|'.join(_BRANDS)})[\w-]{{16,}})"),
         ("sk-", "tokens", r"(?<![\w-])(sk-[\w-]{20,})"),
         (
             "private key",
@@ -55,6 +59,9 @@ _SHAPES = [
         ),
     )
 ]
+
+# A text that has none of these, in any letter case, holds nothing that the rules here could find.
+SIGNS = {cue.lower() for cue in (*_NAME_CUES, *_BRANDS, *(shape[0] for shape in _SHAPES)) if cue}
 
 
 class Find(NamedTuple):

@@ -11,6 +11,10 @@ class Notes:
     def __init__(self) -> None:
         self._counts = Counter[str]()
         self._examples: dict[str, list[str]] = defaultdict(list)
+        self._said: list[str] = []
+
+    def say(self, sentence: str) -> None:
+        self._said.append(sentence)
 
     def add(self, what: str, example: object = None, count: int = 1) -> None:
         if count:
@@ -19,7 +23,7 @@ class Notes:
             examples.append(str(example))
 
     def lines(self) -> list[str]:
-        return [
+        return self._said + [
             f"{what}: {count:,}"
             + (f" (such as {'; '.join(self._examples[what])})" if self._examples[what] else "")
             for what, count in self._counts.items()

@@ -24,11 +24,12 @@ class Scope:
     namespace: str
     start: int
     end: int
+    beyond: tuple[str, str] = ("before --from", "later than --to")
     notes: Notes = field(default_factory=Notes)
 
     def covers(self, what: str, at: int) -> bool:
         if not self.start <= at <= self.end:
-            self.notes.add(f"{what} left out as {'later than --to' if at > self.end else 'before --from'}")
+            self.notes.add(f"{what} left out as {self.beyond[at > self.end]}")
         return self.start <= at <= self.end
 
     def owns(self, what: str, namespace: object) -> bool:

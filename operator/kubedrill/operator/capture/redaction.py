@@ -16,7 +16,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 
 from kubedrill.formats.documents import Json
 from kubedrill.formats.snapshot import Row
-from kubedrill.operator.capture.credentials import Find, credentials_in, is_a_value, names_a_credential
+from kubedrill.operator.capture.credentials import SIGNS, Find, credentials_in, is_a_value, names_a_credential
 from kubedrill.operator.capture.objects import placeholder
 from kubedrill.operator.capture.writer import Material
 
@@ -24,6 +24,9 @@ SHORTEST_SOUGHT = 6  # A shorter value, such as a port or "admin", would blot ou
 _NOT_TEXT = {"Timestamp", "TimestampTime", "Events.Timestamp", "SpanKind", "StatusCode"}
 # The writer and every reader go by these, whatever a password or a pattern happens to be.
 _FIXED_NAMES = {"metadata", "kind", "name", "namespace", "status", "labels", "state", "__name__", "service"}
+# Within JSON, an escape can spell anything.
+_SIGNS = [*SIGNS, "binarydata", "\\u", "\\/", "\\\\"]
+_LONGEST_SOUGHT = 10_000  # A longer one, such as a Helm release, would cost much and is not repeated whole.
 _KEY_MARK = re.compile(r"-----(BEGIN|END) [A-Z ]*PRIVATE KEY")
 
 
@@ -34,7 +37,7 @@ class Redactor:
         self.hidden = Counter[str]()
         self._key, self._patterns = secrets.token_bytes(32), patterns
         self._known: dict[str, str] = {}
-        self._finder = AhoCorasick([])
+        self._finder, self._signs = AhoCorasick([]), AhoCorasick(_SIGNS)
         # Names of pods and of fields come up on every line of a log.
         self._finds = lru_cache(maxsize=4096)(self._search)
         self._met: set[str] | None = set()
@@ -46,12 +49,14 @@ class Redactor:
         names = " ".join(
             f"{item['metadata']['name']} {item['metadata'].get('namespace')}" for item in objects
         )
+        met = {value for value in met if len(value) <= _LONGEST_SOUGHT}
         sought = {
             value for value in met if len(value.strip()) >= SHORTEST_SOUGHT and value.strip() not in names
         }
         self.too_common = len(met - sought)
         self._known = {form: value.strip() for value in sought for form in _spellings(value)}
         self._finder = AhoCorasick(list(self._known), matchkind=MatchKind.LeftmostLongest)
+        self._signs = AhoCorasick([*_SIGNS, *(form.casefold() for form in self._known)])
         self._finds.cache_clear()
 
     def material(self, material: Material) -> Material:
@@ -88,6 +93,8 @@ class Redactor:
 
     def text(self, text: str) -> str:
         text = text.encode(errors="replace").decode()
+        if self._is_plain(text):
+            return text
         # JSON, such as a last-applied annotation, is read as the object that it repeats.
         if text.startswith("{") and text.strip() not in self._known:
             with suppress(ValueError, RecursionError):
@@ -96,6 +103,10 @@ class Redactor:
                 return self._replaced(text, self._matches(text))
         finds = self._finds(text) if len(text) < 200 else self._search(text)
         return self._replaced(text, finds) if finds else text
+
+    def _is_plain(self, text: str) -> bool:
+        """One quick look, which spares most text the search."""
+        return not self._patterns and not self._signs.find_matches_as_indexes(text.casefold())
 
     def _search(self, text: str) -> list[Find]:
         return [*credentials_in(text), *self._matches(text)]
@@ -122,7 +133,11 @@ class Redactor:
     def _logs(self, rows: Iterable[Row]) -> Iterator[Row]:
         amid_key = set[str]()  # A key that a container printed is a row for each of its lines.
         for row in rows:
-            body, source = str(row["Body"]), row["ResourceAttributes"]
+            body, source, fields = row["Body"], row["ResourceAttributes"], row["LogAttributes"]
+            cells = (body, row["TraceId"], row["SpanId"], row["SeverityText"], *source.values())
+            if not amid_key and self._is_plain("\n".join([*cells, *fields, *fields.values()])):
+                yield row
+                continue
             shown = self._row(row)
             if amid_key and str(source) in amid_key:
                 if re.fullmatch(r"\s*[\w+/=]+\s*", body):

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 from google.protobuf.json_format import ParseError
 
+from kubedrill.formats.documents import read_bytes
 from kubedrill.formats.errors import BadInput
 from kubedrill.operator.capture.notes import Notes
 
@@ -60,6 +61,17 @@ def read_each[T](
                 )
             except (TypeError, AttributeError, IndexError, OverflowError) as error:
                 _unreadable(file, file == path, what, f"it has another structure ({error})", notes)
+
+
+def attachments_in(paths: Iterable[Path], notes: Notes) -> dict[str, bytes]:
+    found: dict[str, bytes] = {}
+    for path in paths:
+        for file in files_in(path):
+            name = file.name if file == path else file.relative_to(path).as_posix()
+            if found.setdefault(name, content := read_bytes(file)) != content:
+                raise BadInput(f"two attachments are called {name}. Rename {file}.")
+    notes.add("attachments, which are shown whole and must not tell the cause", count=len(found))
+    return found
 
 
 def json_documents(path: Path) -> Iterator[Any]:

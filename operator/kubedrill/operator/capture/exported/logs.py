@@ -1,47 +1,32 @@
-"""Exported logs, as rows in the order of time. No more than a few lines are in memory at once."""
+"""Exported logs, as rows."""
 
 import gzip
-import pickle
-import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from pathlib import Path
 
-from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.snapshot import Row
 from kubedrill.operator.capture.exported.files import read_each
-from kubedrill.operator.capture.exported.lines import Line, parse_line
+from kubedrill.operator.capture.exported.lines import Line, lines_of, parse_line
 from kubedrill.operator.capture.exported.times import Clock
-from kubedrill.operator.capture.logs import line_row
 from kubedrill.operator.capture.own import Scope
 from kubedrill.operator.capture.recorder import Container
+from kubedrill.operator.capture.spool import Entry, in_order
 
-_LONGEST_LINE = 1 << 20
 _MOST_UNDATED = 500
 
 
 def read_logs(paths: Iterable[Path], scope: Scope, clock: Clock) -> Iterator[Row]:
-    """SQLite sorts on disk, in a file that has no name and so cannot be left behind."""
-    rows = read_each(paths, lambda path: _rows(path, scope, clock), "logs", scope.notes)
-    try:
-        with closing(sqlite3.connect("")) as spool:
-            spool.execute("create table log (time, row)")
-            spool.executemany(
-                "insert into log values (?, ?)", ((r["Timestamp"], pickle.dumps(r)) for r in rows)
-            )
-            for (row,) in spool.execute("select row from log order by time, rowid"):
-                yield pickle.loads(row)
-    except sqlite3.OperationalError as error:
-        raise KubedrillError(f"cannot sort the logs: {error}. Set TMPDIR to a folder with room.") from error
+    entries = read_each(paths, lambda path: _entries(path, scope, clock), "logs", scope.notes)
+    return in_order(entries, scope.namespace)
 
 
-def _rows(path: Path, scope: Scope, clock: Clock) -> Iterator[Row]:
+def _entries(path: Path, scope: Scope, clock: Clock) -> Iterator[Entry]:
+    stem = path.name.partition(".")[0]
     for at, line in _dated(path, scope, clock):
         origin = line.origin
         if scope.covers("log lines", at) and scope.owns("log lines", origin.get("namespace")):
-            service = origin.get("service") or origin.get("container") or path.name.partition(".")[0]
-            container = Container(origin.get("pod", ""), origin.get("container", ""), service)
-            yield line_row(at, container, scope.namespace, line.fields)
+            service = origin.get("service") or origin.get("container") or stem
+            yield at, Container(origin.get("pod", ""), origin.get("container", ""), service), line.fields
 
 
 def _dated(path: Path, scope: Scope, clock: Clock) -> Iterator[tuple[int, Line]]:
@@ -87,13 +72,4 @@ def _dated(path: Path, scope: Scope, clock: Clock) -> Iterator[tuple[int, Line]]
 def _lines(path: Path, scope: Scope) -> Iterator[tuple[int, str]]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     with opener(path, "rt", encoding="utf-8-sig", errors="replace") as stream:
-        number = 0
-        while text := stream.readline(_LONGEST_LINE):
-            number += 1
-            if len(text) == _LONGEST_LINE and not text.endswith("\n"):
-                # Not cut short, since half of a credential would not be recognised.
-                scope.notes.add("log lines left out as over a million characters", f"{path}, line {number}")
-                while text and not text.endswith("\n"):
-                    text = stream.readline(_LONGEST_LINE)
-            elif text.strip():
-                yield number, text.rstrip()
+        yield from lines_of(stream, path, scope.notes)

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kubedrill.formats.documents import Json, read_bytes
-from kubedrill.formats.errors import BadInput
-from kubedrill.operator.capture.exported.files import files_in
+from kubedrill.formats.documents import Json
+from kubedrill.operator.capture.exported.files import attachments_in
 from kubedrill.operator.capture.exported.logs import read_logs
 from kubedrill.operator.capture.exported.manifests import Manifests, sightings
 from kubedrill.operator.capture.exported.prometheus import read_alerts, read_series
@@ -41,22 +40,6 @@ class Exports:
             series=read_series(self.metrics, scope),
             metric_types=None,
             alerts=read_alerts(self.alerts, scope, self.clock),
-            attachments=self._attachments(),
-        )
-        scope.notes.add(
-            "attachments, which are not cut at --to and must not tell the cause",
-            count=len(material.attachments),
+            attachments=attachments_in(self.attachments, scope.notes),
         )
         return material, before.met + after.met
-
-    def _attachments(self) -> dict[str, bytes]:
-        found: dict[str, bytes] = {}
-        for path in self.attachments:
-            for file in files_in(path):
-                name, content = (
-                    file.name if file == path else file.relative_to(path).as_posix(),
-                    read_bytes(file),
-                )
-                if found.setdefault(name, content) != content:
-                    raise BadInput(f"two attachments are called {name}. Rename {file}.")
-        return found
