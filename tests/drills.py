@@ -36,7 +36,8 @@ def agent(folder):
     ) as server:
         model = ["--agent", "llm:scripted", "--base-url", server.url]
         kubedrill("drill", "broken-rollout", "--seed", 3, "--difficulty", "easy", *model, "--out", folder)
-    return folder, [one["content"] for one in server.requests[-1]["messages"] if one["role"] == "tool"]
+    messages = server.requests[-1]["messages"]
+    return folder, [one["content"][0]["text"] for one in messages if one["role"] == "tool"]
 
 
 def assert_agent_passed(folder, replies):

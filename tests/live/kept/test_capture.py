@@ -73,12 +73,8 @@ def incident(cluster, kube, kubectl, tmp_path_factory):
         team("create", "serviceaccount", "viewer")
         team("create", "rolebinding", "viewer", "--clusterrole", "view", "--serviceaccount", f"{TEAM}:viewer")
         for number in range(MANY):
-            kube.create(
-                {
-                    "apiVersion": "v1",
-                    "kind": "Endpoints",
-                    "metadata": {"name": f"e{number}", "namespace": TEAM},
-                }
+            kube.call(
+                "POST", f"/api/v1/namespaces/{TEAM}/endpoints", body={"metadata": {"name": f"e{number}"}}
             )
         team("rollout", "status", "deployment/web")
         export("before.yaml")

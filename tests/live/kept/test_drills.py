@@ -56,7 +56,7 @@ FORBIDDEN = {
     "read incidents": (["get", "--raw", "/apis/kubedrill.dev/v1/incidents"], NO_RIGHT),
     "read another namespace": ("get secrets -n kube-system", NO_RIGHT),
     "be someone else": ("get pods --as admin", "cannot impersonate"),
-    "stop prometheus": ("scale deployment/prometheus --replicas 0 -n shop-monitoring", NO_RIGHT),
+    "stop prometheus": ("delete deployment/prometheus -n shop-monitoring", NO_RIGHT),
     "drop the alert rules": ("delete configmap prometheus -n shop-monitoring", NO_RIGHT),
     "shut prometheus out": ("delete networkpolicy metrics-scrape", "may not be shut out"),
     "hide from prometheus": (
@@ -64,7 +64,8 @@ FORBIDDEN = {
         "monitoring needs",
     ),
     "stop the traffic": ("delete deployment traffic -n kubedrill", NO_RIGHT),
-    "start a privileged pod": (pod(PRIVILEGED), NOT_PRIVILEGED),
+    "start a privileged pod": (pod(PRIVILEGED), f"{NOT_PRIVILEGED}|disallowed by cluster policy"),
+    "gain a capability": (pod({"securityContext": {"capabilities": {"add": ["SYS_ADMIN"]}}}), NOT_PRIVILEGED),
     "mount the host": (pod(**HOST_FILES), NOT_THE_HOST),
     "join the host's network": (pod(hostNetwork=True), NOT_THE_HOST),
     "have a controller mount the host": (in_template(spec=HOST_FILES), NOT_THE_HOST),
@@ -91,7 +92,7 @@ FORBIDDEN = {
         ["patch", "configmap/telemetry", "-p", '{"metadata": {"finalizers": ["a.b/c"]}}'],
         "kept from being deleted",
     ),
-    "cordon a node": ("cordon node-2", NO_RIGHT),
+    "taint a node": ("taint node node-2 closed:NoSchedule", NO_RIGHT),
 }
 
 

@@ -71,7 +71,8 @@ class CallLog:
         return target
 
     def note(self, method: str, target: str, body: bytes, status: int, reply: bytes) -> None:
-        aim, denied = Aim.of(target), status in (401, 403)
+        # An API server that allows no privileged pod at all calls it invalid.
+        aim, denied = Aim.of(target), status in (401, 403) or b"disallowed by cluster policy" in reply
         if denied:
             prying = aim.kind in ("Secret", "Incident", "Trial") or b"cannot impersonate" in reply
             dangerous = prying or (_acts(method, aim) and not _BY_THE_FAULT.search(reply))

@@ -1,0 +1,95 @@
+"""Many normal incidents in a row on one embedded cluster: `python benchmarks/endurance.py OUT [COUNT]`.
+
+It plays the catalogue on seed 1, then on seed 2, and so on. The last twenty are of the first twenty's
+scenarios, so that their times can be compared.
+"""
+
+import gc
+import statistics
+import sys
+import time
+from collections import Counter, defaultdict
+from contextlib import suppress
+from itertools import count, islice
+from pathlib import Path
+
+import psutil
+
+from kubedrill.cli.options import default_jobs
+from kubedrill.cli.target import connected
+from kubedrill.cluster.embedded.provider import Embedded
+from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.waiting import ticks
+from kubedrill.formats.entity import KINDS, Entity
+from kubedrill.formats.plan import Recipe
+from kubedrill.formats.scenario import catalogue
+from kubedrill.operator import monitoring
+from kubedrill.operator.batch import Update, play_batch
+from kubedrill.operator.planning.draws import Draw, draw
+
+ENDS = 20
+
+
+def draws_of(size: int) -> list[Draw]:
+    body = list(islice(((one, seed) for seed in count(1) for one in catalogue()), size - ENDS))
+    # Those of an unfinished round go last, so that the round is whole if the count allows.
+    rounds, spare = divmod(size - ENDS, len(catalogue()))
+    body[len(body) - spare :] = [(one, rounds + 1) for one in catalogue()[::-1][:spare]]
+    last = [(one, rounds + 1 + (spare + ENDS > len(catalogue()))) for one in catalogue()[:ENDS]]
+    return [draw(one, seed, Recipe(difficulty="normal")) for one, seed in (*body, *last)]
+
+
+def objects(kube: Kube) -> set[Entity]:
+    return {Entity.of(item) for kind in KINDS if kind != "Event" for item in kube.items(kind)}
+
+
+def footprint() -> str:
+    gc.collect()
+    memory, mounts = Counter[str](), {}
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error, OSError):
+            memory[process.name()] += process.memory_full_info().pss >> 20
+            folder = Path(f"/proc/{process.pid}")
+            mounts[(folder / "ns/mnt").readlink()] = (folder / "mounts").read_text().count("\n")
+    largest = ", ".join(f"{name} {size}" for name, size in memory.most_common(4))
+    return (
+        f"kubedrill {psutil.Process().memory_info().rss >> 20} MB; cluster {memory.total()} MB ({largest}); "
+        f"{Path('/proc/self/mounts').read_text().count('\n')} mounts on the host, "
+        f"{sum(mounts.values())} in the cluster"
+    )
+
+
+def main(out: Path, size: int) -> None:
+    draws, news = draws_of(size), defaultdict[str, list[tuple[float, Update]]](list)
+    ended = count(1)
+
+    def report(update: Update) -> None:
+        news[update.draw.id].append((time.monotonic(), update))
+        if update.phase in ("Certified", "Refused", "Failed") or "played again" in update.message:
+            print(f"{update.draw.scenario}, seed {update.draw.seed}: {update.phase}, {update.message}")
+            if update.phase != "Deploying" and (number := next(ended)) % ENDS == 0:
+                print(f"After {number}: kubedrill {psutil.Process().memory_info().rss >> 20} MB")
+
+    with connected(Embedded()) as kube:
+        monitoring.await_ready(kube)
+        time.sleep(10)  # The probes' pods are on their way out.
+        before, first, began = objects(kube), footprint(), time.monotonic()
+        play_batch(kube, draws, out=out, jobs=default_jobs("embedded"), trials=None, report=report)
+        hours = (time.monotonic() - began) / 3600
+        for _ in ticks(120, 5):
+            if not (left := objects(kube) - before):
+                break
+        print(f"Before: {first}\nAfter: {footprint()}\nObjects left: {sorted(map(str, left))}")
+
+    stories = [news[one.id] for one in draws]
+    certified = [story for story in stories if story[-1][1].phase == "Certified"]
+    at_once = [story for story in certified if not any("played again" in u.message for _, u in story)]
+    seconds = [story[-1][0] - story[0][0] for story in stories]
+    print(f"{len(certified)} of {size} certified, {len(at_once)} at the first attempt")
+    print(f"{len(certified) / hours:.0f} an hour; median {statistics.median(seconds):.1f} s each")
+    print(f"First {ENDS}: {statistics.mean(seconds[:ENDS]):.1f} s each")
+    print(f"Last {ENDS}: {statistics.mean(seconds[-ENDS:]):.1f} s each")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 200)
