@@ -14,12 +14,16 @@ from aiohttp import web
 
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 PATIENCE_SECONDS = 8
+METRICS = ("probe_requests_total", "probe_failures_total", "probe_seconds_total")
 
 type Step = dict[str, Any]
 
 
 class Crowd:
-    def __init__(self, url: str, journeys: list[list[Step]]) -> None:
+    def __init__(self, url: str, journeys: list[list[Step]], service: str | None) -> None:
+        """With a `service`, what they meet is published as its metrics."""
+        self.service = service
+        self.totals = {step["request"]: dict.fromkeys(METRICS, 0.0) for steps in journeys for step in steps}
         self.outcomes: deque[tuple[float, str | None]] = deque(maxlen=20_000)
         self.task = asyncio.create_task(self._arrive(url, journeys))
 
@@ -44,13 +48,18 @@ class Crowd:
         for step in journey:
             method, path = step["request"].replace("{n}", number).split()
             body = json.dumps(step["json"]).replace("{n}", number) if "json" in step else None
+            began, headers = time.monotonic(), step.get("headers")
             try:
-                async with session.request(method, path, data=body, cookies=cookies) as response:
+                async with session.request(
+                    method, path, data=body, headers=headers, cookies=cookies, allow_redirects=False
+                ) as response:
                     await response.read()
                     failure = None if response.ok else f"answered {response.status}"
             except (aiohttp.ClientError, TimeoutError) as error:
                 failure = f"failed with {type(error).__name__}"
             self.outcomes.append((time.time(), failure and f"{method} {path} {failure}"))
+            for metric, amount in zip(METRICS, (1, bool(failure), time.monotonic() - began), strict=True):
+                self.totals[step["request"]][metric] += amount
             if failure:
                 return
 
@@ -63,7 +72,7 @@ crowds: dict[str, Crowd] = {}
 async def start(request: web.Request) -> web.Response:
     wanted = await request.json()
     await stop(request)
-    crowds[request.match_info["name"]] = Crowd(wanted["url"], wanted["journeys"])
+    crowds[request.match_info["name"]] = Crowd(wanted["url"], wanted["journeys"], wanted.get("service"))
     return web.json_response({})
 
 
@@ -84,6 +93,19 @@ async def outcomes(request: web.Request) -> web.Response:
     failures = [failure for failure in recent if failure]
     summary = {"succeeded": len(recent) - len(failures), "failed": len(failures)}
     return web.json_response({**summary, "last_failure": failures[-1] if failures else None})
+
+
+@routes.get("/metrics")
+async def metrics(_: web.Request) -> web.Response:
+    lines = []
+    for metric in METRICS:
+        lines.append(f"# TYPE {metric} counter\n")
+        for namespace, crowd in crowds.items():
+            for request, totals in crowd.totals.items() if crowd.service else ():
+                quoted = json.dumps(request, ensure_ascii=False)
+                labels = f'namespace="{namespace}",service="{crowd.service}",request={quoted}'
+                lines.append(f"{metric}{{{labels}}} {totals[metric]}\n")
+    return web.Response(text="".join(lines))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 version: 1
 name: account-deleted
 family: identity
+only_in: shop
 description: A ServiceAccount that pods still use is deleted.
 summary: The ServiceAccount of {{ named('checkout') }} is deleted, so its token no longer reads the tax rates.
 fault:

@@ -1,6 +1,7 @@
 version: 1
 name: batch-client-floods
 family: resources
+only_in: shop
 description: A batch client uses up the gateway's rate limit.
 summary: The Job {{ name }} polls the gateway so fast that users are turned away by its rate limit.
 draw:

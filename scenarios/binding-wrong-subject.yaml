@@ -1,6 +1,7 @@
 version: 1
 name: binding-wrong-subject
 family: identity
+only_in: shop
 description: A RoleBinding names the wrong account.
 summary: The RoleBinding {{ named('checkout-tax-rates') }} no longer names the account of {{ named('checkout') }}.
 draw:

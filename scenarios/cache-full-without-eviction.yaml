@@ -1,6 +1,7 @@
 version: 1
 name: cache-full-without-eviction
 family: data
+only_in: shop
 description: The cache has too little memory, and may evict nothing.
 summary: Valkey's memory is cut to {{ memory }} with eviction off, so it refuses every write.
 draw:

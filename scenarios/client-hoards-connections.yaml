@@ -1,6 +1,7 @@
 version: 1
 name: client-hoards-connections
 family: data
+only_in: shop
 description: A new client takes every database connection that comes free.
 summary: The new StatefulSet {{ name }} opens connections to PostgreSQL until none is left.
 draw:

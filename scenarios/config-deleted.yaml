@@ -4,7 +4,7 @@ family: configuration
 description: A ConfigMap that pods start from is deleted.
 summary: The ConfigMap {{ service.config }} is deleted, so the next release of {{ service.name }} cannot start.
 draw:
-  service: "{{ app.services }}"
+  service: "{{ app.services | selectattr('config') }}"
 fault:
   object: ConfigMap/{{ service.config }}
   delete: true

@@ -1,6 +1,7 @@
 version: 1
 name: config-key-lost
 family: configuration
+only_in: shop
 description: A ConfigMap loses a key that its service needs to start.
 summary: "{{ key }} is gone from ConfigMap {{ service.config }}, so the next pod of {{ service.name }} crashes."
 draw:

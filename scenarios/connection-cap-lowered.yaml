@@ -1,6 +1,7 @@
 version: 1
 name: connection-cap-lowered
 family: data
+only_in: shop
 description: The database takes fewer connections than its clients need.
 summary: PostgreSQL's max_connections is cut to {{ cap }}, of which three are reserved.
 draw:

@@ -1,6 +1,7 @@
 version: 1
 name: data-mounted-read-only
 family: storage
+only_in: shop
 description: The database's volume is mounted read-only.
 summary: The data volume of {{ named('postgres') }} is now mounted read-only, so it cannot start.
 fault:

@@ -1,6 +1,7 @@
 version: 1
 name: database-read-only
 family: data
+only_in: shop
 description: The database is set to refuse writes.
 summary: PostgreSQL's transactions are now read-only by default, so no order can be placed.
 fault:

@@ -4,7 +4,7 @@ family: admission
 description: A LimitRange gives pods a CPU limit below their own request.
 summary: A default CPU limit of {{ limit }} makes the pods of the next release of {{ service.name }} invalid.
 draw:
-  service: "{{ app.services }}"
+  service: "{{ app.services | rejectattr('cpu_limited') | selectattr('cpu_requests', 'gt', 20) }}"
   limit: [10m, 20m]
 fault:
   object: LimitRange/container-defaults

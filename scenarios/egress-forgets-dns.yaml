@@ -1,6 +1,7 @@
 version: 1
 name: egress-forgets-dns
 family: network
+only_in: shop
 description: An egress policy loses its rule for DNS.
 summary: The egress policy of {{ named('payment') }} no longer lets it reach DNS.
 needs: [network-policy]

@@ -1,6 +1,7 @@
 version: 1
 name: gateway-body-limit
 family: network
+only_in: shop
 description: The gateway refuses request bodies of an ordinary size.
 summary: The gateway's body limit has lost its unit, so it refuses bodies over {{ size }} bytes.
 draw:

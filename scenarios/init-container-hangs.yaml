@@ -1,6 +1,7 @@
 version: 1
 name: init-container-hangs
 family: rollout
+only_in: shop
 description: An init container waits for a database that does not exist.
 summary: "{{ service.name }} gets an init container that waits for {{ host }}, which nothing serves."
 draw:

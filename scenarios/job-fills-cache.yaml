@@ -1,6 +1,7 @@
 version: 1
 name: job-fills-cache
 family: resources
+only_in: shop
 description: A job fills the cache with keys that never expire.
 summary: The Job {{ name }} fills Valkey with keys that cannot be evicted, so carts cannot be saved.
 draw:

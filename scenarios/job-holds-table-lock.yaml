@@ -1,6 +1,7 @@
 version: 1
 name: job-holds-table-lock
 family: data
+only_in: shop
 description: A report job holds a lock on a table that requests need.
 summary: The Job {{ name }} locks the table {{ target.table }}, and keeps its transaction open.
 draw:

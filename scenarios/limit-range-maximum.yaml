@@ -4,14 +4,20 @@ family: admission
 description: A LimitRange allows less memory than pods ask for.
 summary: Containers may now have {{ most }} of memory at most, so the next release of {{ service.name }} is refused.
 draw:
-  service: "{{ app.services }}"
-  most: [128Mi, 150Mi, 176Mi]
+  service: "{{ app.services | selectattr('memory_limits') }}"
+  most:
+    - "{{ service.memory_limits * 2 // 3 }}Mi"
+    - "{{ service.memory_limits * 25 // 32 }}Mi"
+    - "{{ service.memory_limits * 11 // 12 }}Mi"
 fault:
   object: LimitRange/container-defaults
   patch:
     spec:
       limits:
-        - {type: Container, max: {memory: "{{ most }}"}, default: {memory: "{{ most }}"}, defaultRequest: {cpu: 25m, memory: 64Mi}}
+        - type: Container
+          max: {memory: "{{ most }}"}
+          default: {memory: "{{ most }}"}
+          defaultRequest: {cpu: 25m, memory: "{{ [64, most[:-2] | int] | min }}Mi"}
   evidence:
     - {source: objects, about: LimitRange/container-defaults, contains: ["{{ most }}"]}
     - {source: events, contains: ["maximum memory usage per Container is {{ most }}"]}

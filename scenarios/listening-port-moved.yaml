@@ -1,6 +1,7 @@
 version: 1
 name: listening-port-moved
 family: rollout
+only_in: shop
 description: A service moves to another port, and takes only its probes along.
 summary: "{{ service.name }} now listens on {{ port }}. Its pods are ready, but traffic still goes to 8080."
 draw:

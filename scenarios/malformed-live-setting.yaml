@@ -1,6 +1,7 @@
 version: 1
 name: malformed-live-setting
 family: configuration
+only_in: shop
 description: A setting that is read live gets a value that is no number.
 summary: The German rate in ConfigMap {{ named('tax-rates') }} is now {{ rate }}, which {{ named('checkout') }} cannot read.
 draw:

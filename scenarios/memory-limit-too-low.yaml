@@ -1,6 +1,7 @@
 version: 1
 name: memory-limit-too-low
 family: resources
+only_in: shop
 description: A memory limit is below what a service needs to start.
 summary: The memory limit of {{ service.name }} is cut to {{ memory }}, and its new pod is killed as it starts.
 draw:

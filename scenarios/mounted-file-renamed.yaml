@@ -1,6 +1,7 @@
 version: 1
 name: mounted-file-renamed
 family: storage
+only_in: shop
 description: A file that a store reads from a volume gets another name.
 summary: The file in ConfigMap {{ named('valkey-config') }} is renamed to {{ file }}, so Valkey cannot start again.
 draw:

@@ -14,10 +14,10 @@ fault:
         - ports: [{port: "{{ call.port }}", protocol: TCP}]
           from:
             - podSelector:
-                matchExpressions: [{key: app, operator: In, values: "{{ call.other_callers }}"}]
+                matchExpressions: [{key: "{{ call.label }}", operator: In, values: "{{ call.other_callers }}"}]
   evidence:
     - {source: objects, about: "NetworkPolicy/{{ call.policy }}"}
-    - {source: traces, about: "{{ call.caller }}", contains: ["'peer.service': '{{ call.callee }}'", Timeout]}
-    - {source: logs, about: "{{ call.caller }}", contains: ["call to {{ call.callee }} failed"]}
+    - {source: traces, about: "{{ call.caller }}", contains: ["'peer.service': '{{ call.callee }}'", Timeout], only_in: shop}
+    - {source: logs, about: "{{ call.caller }}", contains: ["call to {{ call.callee }} failed"], only_in: shop}
 hurts: "{{ call.hurts }}"
 repair: Add {{ call.caller }} back to the callers that NetworkPolicy {{ call.policy }} admits.

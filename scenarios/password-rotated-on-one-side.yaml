@@ -1,6 +1,7 @@
 version: 1
 name: password-rotated-on-one-side
 family: configuration
+only_in: shop
 description: A Secret gets a new password that the database has never been told.
 summary: >-
   The password in Secret {{ named('postgres-credentials') }} is changed, and the next release of

@@ -4,7 +4,7 @@ family: admission
 description: A Pod Security label turns new pods away.
 summary: The namespace now enforces the restricted standard, so the next release of {{ service.name }} is refused.
 draw:
-  service: "{{ app.services }}"
+  service: "{{ app.services | rejectattr('hardened') }}"
 fault:
   object: Namespace/{{ app.namespace }}
   patch: {metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}}

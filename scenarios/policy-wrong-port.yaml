@@ -5,8 +5,8 @@ description: An ingress policy opens a port that its pods do not listen on.
 summary: The ingress policy of {{ call.callee }} now opens port {{ port }} in place of 8080.
 needs: [network-policy]
 draw:
-  call: "{{ app.calls | selectattr('by', 'eq', 'http') }}"
-  port: [80, 8000, 8443]
+  call: "{{ app.calls | selectattr('by', 'eq', 'http') | selectattr('policy') }}"
+  port: "{{ [80, 8000, 8443] | reject('eq', call.port) }}"
 fault:
   object: NetworkPolicy/{{ call.policy }}
   patch:
@@ -16,6 +16,6 @@ fault:
           from: "{{ current('NetworkPolicy/' ~ call.policy).spec.ingress[0]['from'] }}"
   evidence:
     - {source: objects, about: "NetworkPolicy/{{ call.policy }}", contains: ['"port":{{ port }}']}
-    - {source: logs, contains: ["call to {{ call.callee }} failed", Timeout]}
+    - {source: logs, contains: ["call to {{ call.callee }} failed", Timeout], only_in: shop}
 hurts: "{{ call.callee }}"
 repair: Open port 8080 again in NetworkPolicy {{ call.policy }}.

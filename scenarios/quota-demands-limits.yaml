@@ -4,7 +4,7 @@ family: admission
 description: A quota starts to count a limit that no pod sets.
 summary: The quota now counts limits.cpu, which pods do not set, so the next release of {{ service.name }} is refused.
 draw:
-  service: "{{ app.services }}"
+  service: "{{ app.services | rejectattr('cpu_limited') }}"
   cores: ["8", "16", "32"]
 fault:
   object: ResourceQuota/compute

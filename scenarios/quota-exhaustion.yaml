@@ -7,11 +7,15 @@ summary: >-
   {{ service.name }} cannot start its pod.
 draw:
   service: "{{ app.services }}"
-  cap:
-    - {resource: requests.cpu, value: "{{ app.usage.cpu_requests + 15 }}m"}
-    - {resource: requests.memory, value: "{{ app.usage.memory_requests + 32 }}Mi"}
-    - {resource: limits.memory, value: "{{ app.usage.memory_limits + 112 }}Mi"}
-    - {resource: pods, value: "{{ app.usage.pods | string }}"}
+  # Each leaves less room than one more pod takes.
+  cap: >-
+    {{ [{'resource': 'requests.cpu', 'used': app.usage.cpu_requests,
+    'value': (app.usage.cpu_requests + service.cpu_requests * 3 // 5) ~ 'm'},
+    {'resource': 'requests.memory', 'used': app.usage.memory_requests,
+    'value': (app.usage.memory_requests + service.memory_requests // 2) ~ 'Mi'},
+    {'resource': 'limits.memory', 'used': app.usage.memory_limits,
+    'value': (app.usage.memory_limits + service.memory_limits * 7 // 12) ~ 'Mi'},
+    {'resource': 'pods', 'used': app.usage.pods, 'value': app.usage.pods | string}] | selectattr('used') }}
 fault:
   object: ResourceQuota/{{ app.quota }}
   patch:

@@ -4,8 +4,8 @@ family: rollout
 description: A readiness probe asks for a page that is not there.
 summary: The readiness probe of {{ service.name }} now asks for {{ path }}, so its new pod is never ready.
 draw:
-  service: "{{ app.services }}"
-  path: [/ready, /health, /readiness]
+  service: "{{ app.services | selectattr('probed') }}"
+  path: "{{ ['/ready', '/health', '/readiness'] | reject('eq', service.probed) }}"
 fault:
   object: Deployment/{{ service.name }}
   patch:

@@ -1,6 +1,7 @@
 version: 1
 name: release-changes-reply
 family: rollout
+only_in: shop
 description: A release renames a field that its caller reads.
 summary: A release of {{ service.name }} renames the price in its reply, and {{ named('cart') }} fails on it.
 draw:

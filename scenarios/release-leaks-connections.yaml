@@ -1,6 +1,7 @@
 version: 1
 name: release-leaks-connections
 family: resources
+only_in: shop
 description: A release never gives its database connections back, and exhausts its pool.
 summary: A release of {{ service.name }} keeps each connection that it takes, so its pool runs dry.
 draw:

@@ -1,6 +1,7 @@
 version: 1
 name: release-leaks-memory
 family: resources
+only_in: shop
 description: A release keeps what it should let go, until it is killed.
 summary: A release of {{ service.name }} keeps a picture for each page that it serves, and is killed again and again.
 draw:

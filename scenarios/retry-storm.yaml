@@ -1,6 +1,7 @@
 version: 1
 name: retry-storm
 family: configuration
+only_in: shop
 description: Short timeouts and eager retries multiply the load, and no try is waited for.
 summary: "{{ service.name }} now gives up on calls after {{ timeout }} s and tries each {{ retries }} more times."
 draw:

@@ -1,6 +1,7 @@
 version: 1
 name: role-loses-verb
 family: identity
+only_in: shop
 description: A Role no longer grants a verb that a service needs.
 summary: The Role {{ named('tax-rates-reader') }} now grants {{ verbs | join(' and ') }}, but not get.
 draw:

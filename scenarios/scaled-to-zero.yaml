@@ -10,6 +10,6 @@ fault:
   patch: {spec: {replicas: 0}}
   evidence:
     - {source: objects, about: "Deployment/{{ service.name }}", contains: ['"replicas":0']}
-    - {source: logs, contains: ["call to {{ service.name }} failed"]}
+    - {source: logs, contains: ["call to {{ service.name }} failed"], only_in: shop}
 hurts: "{{ service.name }}"
 repair: Scale Deployment {{ service.name }} up again.

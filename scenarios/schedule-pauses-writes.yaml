@@ -1,6 +1,7 @@
 version: 1
 name: schedule-pauses-writes
 family: controllers
+only_in: shop
 description: A scheduled backup pauses the cache's writes and never resumes them.
 summary: The CronJob {{ name }} keeps Valkey's writes paused while it waits for a replica that does not exist.
 draw:

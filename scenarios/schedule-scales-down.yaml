@@ -1,6 +1,7 @@
 version: 1
 name: schedule-scales-down
 family: controllers
+only_in: shop
 description: A scheduled job keeps scaling a service down.
 summary: The CronJob {{ name }} keeps {{ service.name }} scaled to zero.
 draw:

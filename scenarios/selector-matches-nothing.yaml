@@ -11,6 +11,6 @@ fault:
   patch: {spec: {selector: "{{ selector }}"}}
   evidence:
     - {source: objects, about: "Service/{{ call.callee }}"}
-    - {source: logs, contains: ["call to {{ call.callee }} failed"]}
+    - {source: logs, contains: ["call to {{ call.callee }} failed"], only_in: shop}
 hurts: "{{ call.callee }}"
 repair: Have Service {{ call.callee }} select the pods of that name again.

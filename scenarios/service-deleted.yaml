@@ -10,6 +10,6 @@ fault:
   delete: true
   evidence:
     - {source: objects, about: "Service/{{ call.callee }}"}
-    - {source: logs, contains: ["call to {{ call.callee }} failed", DNS]}
+    - {source: logs, contains: ["call to {{ call.callee }} failed", DNS], only_in: shop}
 hurts: "{{ call.callee }}"
 repair: Create Service {{ call.callee }} again.

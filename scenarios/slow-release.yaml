@@ -1,6 +1,7 @@
 version: 1
 name: slow-release
 family: rollout
+only_in: shop
 description: A release waits for batches that never fill.
 summary: A release of {{ service.name }} holds each charge back for a batch that never fills.
 draw:

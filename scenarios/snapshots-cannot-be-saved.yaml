@@ -1,6 +1,7 @@
 version: 1
 name: snapshots-cannot-be-saved
 family: storage
+only_in: shop
 description: The cache is told to save where it cannot write, and then refuses writes.
 summary: Valkey is told to save snapshots in {{ folder }}, which it cannot write to, and so it stops taking writes.
 draw:

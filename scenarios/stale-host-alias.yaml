@@ -9,9 +9,9 @@ draw:
   address: [192.0.2.14, 192.0.2.77, 198.51.100.23, 203.0.113.9]
 fault:
   object: Deployment/{{ call.caller }}
-  patch: {spec: {template: {spec: {hostAliases: [{ip: "{{ address }}", hostnames: ["{{ call.callee }}"]}]}}}}
+  patch: {spec: {template: {spec: {hostAliases: [{ip: "{{ address }}", hostnames: ["{{ call.host }}"]}]}}}}
   evidence:
     - {source: objects, about: "Deployment/{{ call.caller }}", contains: ["{{ address }}"]}
-    - {source: logs, about: "{{ call.caller }}", contains: ["call to {{ call.callee }} failed"]}
+    - {source: logs, about: "{{ call.caller }}", contains: ["call to {{ call.callee }} failed"], only_in: shop}
 hurts: "{{ call.caller }}"
 repair: Remove hostAliases from Deployment {{ call.caller }}.

@@ -1,6 +1,7 @@
 version: 1
 name: sync-agent-reverts-config
 family: controllers
+only_in: shop
 description: A sync agent keeps writing an old version of a live setting.
 summary: The new StatefulSet {{ name }} keeps removing the German rate from ConfigMap {{ named('tax-rates') }}.
 draw:

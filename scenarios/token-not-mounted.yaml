@@ -1,6 +1,7 @@
 version: 1
 name: token-not-mounted
 family: identity
+only_in: shop
 description: A ServiceAccount stops giving pods the token that they need.
 summary: The account of {{ named('checkout') }} no longer mounts its token, so its next release crashes.
 fault:

@@ -1,6 +1,7 @@
 version: 1
 name: variable-overrides-config
 family: configuration
+only_in: shop
 description: A variable in the pod overrides the right one from its ConfigMap.
 summary: "{{ service.name }} now sets {{ setting.name }} itself, to {{ setting.value }}, over the value in its ConfigMap."
 draw:

@@ -18,7 +18,7 @@ setup:
           clientConfig: {service: {namespace: "{{ app.namespace }}", name: "{{ check }}-check"}}
           rules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]
           namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: "{{ app.namespace }}"}}
-          objectSelector: {matchLabels: {tier: backend}}
+          objectSelector: {matchLabels: "{{ service.labels }}"}
 fault:
   object: ValidatingWebhookConfiguration/{{ name }}
   patch: {webhooks: [{name: "{{ check }}.policy.internal", failurePolicy: Fail}]}

@@ -1,6 +1,7 @@
 version: 1
 name: wrong-dependency-address
 family: configuration
+only_in: shop
 description: A ConfigMap gives a dependency an address where nothing answers.
 summary: The ConfigMap {{ service.config }} sends the calls for {{ call.callee }} to {{ address }}.
 draw:

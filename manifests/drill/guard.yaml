@@ -47,7 +47,9 @@ spec:
           (pod.containers + pod.?initContainers.orValue([]) + pod.?ephemeralContainers.orValue([])).all(c,
             !c.?securityContext.?privileged.orValue(false)
             && c.?securityContext.?procMount.orValue('Default') == 'Default'
-            && c.?securityContext.?capabilities.?add.orValue([]).all(name, name == 'NET_BIND_SERVICE'))
+            && c.?securityContext.?capabilities.?add.orValue([]).all(name, name in [
+              'AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD', 'NET_BIND_SERVICE', 'SETFCAP',
+              'SETGID', 'SETPCAP', 'SETUID', 'SYS_CHROOT']))
           && pod.?securityContext.?sysctls.orValue([]).size() == 0
           && !pod.?priorityClassName.orValue('').startsWith('system-'))
     {% endcall %}

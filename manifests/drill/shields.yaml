@@ -4,7 +4,10 @@
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: {name: traffic, namespace: kubedrill}
-spec: {podSelector: {matchLabels: {app: traffic}}, policyTypes: [Ingress]}
+spec:
+  podSelector: {matchLabels: {app: traffic}}
+  policyTypes: [Ingress]
+  ingress: [{from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: shop-monitoring}}}]}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

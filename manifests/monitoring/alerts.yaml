@@ -11,6 +11,16 @@ groups:
         annotations:
           summary: "{{ $value | humanizePercentage }} of requests to {{ $labels.service }} fail"
 
+      # A team's application need report nothing, so its users do.
+      - alert: RequestErrorRate
+        expr: |
+          sum by (namespace, service) (rate(probe_failures_total[5s]))
+            / sum by (namespace, service) (rate(probe_requests_total[5s])) > 0.05
+        for: 2s
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of requests to {{ $labels.service }} fail"
+
       # Traffic is light, so one or two slow requests would be the slowest tenth. It takes three.
       - alert: RequestLatency
         expr: |

@@ -2,7 +2,7 @@ global:
   scrape_interval: 1s
   scrape_timeout: 1s
   evaluation_interval: 1s
-rule_files: [alerts.yaml]
+rule_files: [alerts.yaml, /data/rules-*.yaml]
 
 scrape_configs:
   - job_name: pods
@@ -10,7 +10,7 @@ scrape_configs:
     relabel_configs:
       # The cluster may have other tenants, whose pods are not ours to call.
       - source_labels: [__meta_kubernetes_namespace]
-        regex: &ours (shop|store|retail|market|commerce|outlet)-[bcdfghjklmnpqrstvwxz2456789]{6}
+        regex: &ours (shop|store|retail|market|commerce|outlet|.+-env)-[bcdfghjklmnpqrstvwxz2456789]{6}
         action: keep
       # A pod is scraped from when it has an address, since a new target takes seconds to be taken up.
       - source_labels: [__meta_kubernetes_pod_annotation_prometheus_io_scrape]
@@ -21,13 +21,19 @@ scrape_configs:
         target_label: __address__
       - {source_labels: [__meta_kubernetes_namespace], target_label: namespace}
       - {source_labels: [__meta_kubernetes_pod_name], target_label: pod}
-      - {source_labels: [__meta_kubernetes_pod_label_app], target_label: service}
+      - {source_labels: [__meta_kubernetes_pod_label_app_kubernetes_io_name], target_label: service}
+      - {source_labels: [__meta_kubernetes_pod_label_app], regex: (.+), target_label: service}
+      - {source_labels: [__meta_kubernetes_pod_annotation_prometheus_io_path], regex: (.+), target_label: __metrics_path__}
       - {source_labels: [__meta_kubernetes_pod_label_tier], target_label: tier}
 
   - job_name: rollouts
     honor_labels: true
     static_configs: [{targets: ["rollouts:8080"]}]
     metric_relabel_configs: &only-ours [{source_labels: [namespace], regex: *ours, action: keep}]
+
+  - job_name: probes
+    honor_labels: true
+    static_configs: [{targets: ["traffic.kubedrill:8080"], labels: {instance: prober}}]
 
   # Each scrape costs a kubelet some 70 ms, hence the longer interval.
   - job_name: kubelet

@@ -1,4 +1,4 @@
-# The shop: where users enter, what they do, and who calls whom. Workloads go by their roles here.
+# The shop, described as docs/own-application.md has it for any application. Workloads go by their roles here.
 entry: {service: gateway, port: 8080}
 
 # {n} is a number from 1 to 100, the same throughout one user's journey.
@@ -8,7 +8,6 @@ journeys:
   - - {request: POST /api/cart, json: {product: "{n}", quantity: 1}}
     - {request: POST /api/checkout, json: {country: DE}}
 
-# Prints the same for as long as the store has lost nothing.
 keepsake:
   container: postgres
   script: PGPASSWORD=$SHOP_PASSWORD psql -h 127.0.0.1 -U shop -Atc 'SELECT id FROM orders ORDER BY placed, id LIMIT 1' postgres

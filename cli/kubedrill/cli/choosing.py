@@ -2,14 +2,17 @@
 
 import re
 import secrets
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kubedrill.cli.options import DifficultyChoice
+from kubedrill.cli.terminal import progress
 from kubedrill.formats.errors import BadInput
 
 if TYPE_CHECKING:
     from kubedrill.formats.plan import Recipe
+    from kubedrill.formats.scenario import Scenario
     from kubedrill.operator.planning.draws import Draw
 
 
@@ -25,16 +28,18 @@ def recipe(difficulty: DifficultyChoice, window: str, fixed_names: bool, *, clus
     )
 
 
-def choose(sources: list[str] | None, seed: int | None, count: int | None, wanted: "Recipe") -> list["Draw"]:
+def choose(
+    sources: list[str] | None, seed: int | None, count: int | None, wanted: "Recipe", app: Path | None = None
+) -> list["Draw"]:
     from kubedrill.formats import scenario
     from kubedrill.operator.planning.draws import draw
     from kubedrill.operator.planning.sets import balanced
 
     stored = [Path(source) for source in sources or [] if _is_incident(source)]
     if stored:
-        if len(stored) < len(sources or []) or seed is not None or count:
+        if len(stored) < len(sources or []) or seed is not None or count or app:
             raise BadInput(
-                "an incident is replayed as it was planned: leave out --seed, --count and scenarios"
+                "an incident is replayed as it was planned: leave out --seed, --count, --app and scenarios"
             )
         return list({replay.id: replay for path in stored for replay in _replays(path)}.values())
 
@@ -43,8 +48,43 @@ def choose(sources: list[str] | None, seed: int | None, count: int | None, wante
         found = [entry for entry in found if not draw(entry, 0, wanted).plan.cluster_wide]
     chosen = [entry for index, entry in enumerate(found) if entry not in found[:index]]
     first = secrets.randbelow(10**9) if seed is None else seed
+    if app:
+        return _in_own(app, chosen, first, count, wanted)
     pairs = balanced(chosen, first, count) if count else [(entry, first) for entry in chosen]
     return [draw(entry, number, wanted) for entry, number in pairs]
+
+
+def _in_own(
+    folder: Path, scenarios: list["Scenario"], seed: int, count: int | None, wanted: "Recipe"
+) -> list["Draw"]:
+    """Says why each that does not fit is skipped."""
+    from kubedrill.operator.planning.application import Unfit
+    from kubedrill.operator.planning.draws import draw
+    from kubedrill.operator.planning.own.folder import load_app
+    from kubedrill.operator.planning.sets import balanced
+
+    if wanted.difficulty == "hard":
+        raise BadInput("hard takes the shop's noise and independent parts: with --app, choose easy or normal")
+    app, skipped = load_app(folder, progress), defaultdict[str, list[str]](list)
+
+    def fitting(pairs: list[tuple["Scenario", int]]) -> list[tuple["Scenario", "Draw"]]:
+        drawn = []
+        for entry, number in pairs:
+            try:
+                drawn.append((entry, draw(entry, number, wanted, app)))
+            except Unfit as error:
+                skipped[str(error)].append(entry.name)
+        return drawn
+
+    drawn = fitting([(entry, seed) for entry in scenarios])
+    if drawn and count:
+        drawn = fitting(balanced([entry for entry, _ in drawn], seed, count))
+    reasons = [f"{', '.join(names)}: skipped, {reason}" for reason, names in skipped.items()]
+    if not drawn:
+        raise BadInput("\n  ".join([f"no scenario fits {app.name}:", *reasons]))
+    for reason in reasons:
+        progress(reason, "yellow")
+    return [one for _, one in drawn]
 
 
 def _is_incident(source: str) -> bool:

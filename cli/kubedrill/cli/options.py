@@ -59,6 +59,10 @@ Window = Annotated[
     typer.Option(metavar="TIME", help="How long a snapshot spans at least, half of it healthy: 30s to 30m."),
 ]
 FixedNames = Annotated[bool, typer.Option("--fixed-names", help="Call the shop's objects by their roles.")]
+App = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Your application, in place of the shop: a folder with an app.yaml."),
+]
 Jobs = Annotated[
     int | None,
     typer.Option(

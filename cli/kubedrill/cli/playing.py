@@ -31,6 +31,7 @@ def run(
     difficulty: options.Difficulty = options.DifficultyChoice.normal,
     window: options.Window = "30s",
     fixed_names: options.FixedNames = False,
+    app: options.App = None,
     repeats: options.Repeats = 3,
     jobs: options.Jobs = None,
     cluster: options.Cluster = options.ClusterChoice.auto,
@@ -57,6 +58,7 @@ def run(
         seed,
         None,
         recipe(difficulty, window, fixed_names, cluster_decoys=allow_cluster_wide or not context),
+        app,
     )
     folder = folder or options.new_run()
     growing, chosen = GrowingRun(folder, agent, repeats), Chosen(agent, open_budget(folder, agent, max_cost))
@@ -87,6 +89,7 @@ def generate(
     difficulty: options.Difficulty = options.DifficultyChoice.normal,
     window: options.Window = "30s",
     fixed_names: options.FixedNames = False,
+    app: options.App = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = options.ClusterChoice.auto,
     node_image: options.NodeImage = None,
@@ -101,6 +104,7 @@ def generate(
         seed,
         count,
         recipe(difficulty, window, fixed_names, cluster_decoys=allow_cluster_wide or not context),
+        app,
     )
     provider = _provider(
         Target(cluster, node_image, nodes, context, registry), draws, allow_cluster_wide, folder
@@ -117,6 +121,7 @@ def prove(
     plays: Annotated[int, typer.Option(min=1, metavar="N", help="Seeds to play it with.")] = 3,
     seed: options.Seed = None,
     difficulty: options.Difficulty = options.DifficultyChoice.normal,
+    app: options.App = None,
     folder: options.Folder = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = options.ClusterChoice.auto,
@@ -130,7 +135,7 @@ def prove(
     from kubedrill.formats.incident import certificate_in
 
     wanted = recipe(difficulty, "30s", False, cluster_decoys=allow_cluster_wide or not context)
-    drawn = choose([source], seed, max(plays, _DRY_SEEDS), wanted)
+    drawn = choose([source], seed, max(plays, _DRY_SEEDS), wanted, app)
     progress(f"It gives a plan for each of {len(drawn)} seeds")
     folder, target = folder or options.new_run(), Target(cluster, node_image, nodes, context, registry)
     endings = _play(_provider(target, drawn, allow_cluster_wide, folder), drawn[:plays], folder, jobs, None)
@@ -170,8 +175,11 @@ def operator(
 
 def _provider(target: Target, draws: list["Draw"], allow_cluster_wide: bool, folder: Path) -> "Provider":
     from kubedrill.operator.handlers.incidents import require_allowed
+    from kubedrill.operator.hosting import ONLY_ON_OURS
 
     for draw in draws:
+        if draw.plan.app and target.context:
+            raise BadInput(ONLY_ON_OURS)
         require_allowed(draw, allow_cluster_wide or not target.context)
     provider = target.provider()
     paths.require_writable(folder)
@@ -184,7 +192,7 @@ def _play(
     from kubedrill.operator.admission import WAITING_FOR
     from kubedrill.operator.batch import play_batch
 
-    with counting(len(draws), "incidents") as counter, connected(provider) as kube:
+    with counting(len(draws), "incidents") as counter, connected(provider, draws) as kube:
 
         def report(update: "Update") -> None:
             if update.kind == "Incident" and update.phase in _STYLES:

@@ -1,7 +1,7 @@
 """The cluster that a command's options choose, and the connection to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from kubedrill.formats.errors import BadInput
 if TYPE_CHECKING:
     from kubedrill.cluster.kube import Kube
     from kubedrill.cluster.provider import Provider
+    from kubedrill.operator.planning.draws import Draw
 
 _REGISTRY = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+|[\w-]+(?=:))(:\d+)?(/[a-z0-9]+([._-]+[a-z0-9]+)*)*")
 
@@ -85,8 +86,9 @@ class Target:
 
 
 @contextmanager
-def connected(provider: "Provider") -> Iterator["Kube"]:
-    """A prepared cluster. One that is made for this block ends with it."""
+def connected(provider: "Provider", draws: Sequence["Draw"] = ()) -> Iterator["Kube"]:
+    """A cluster that is prepared for these. One that is made for this block ends with it."""
+    from kubedrill.operator.hosting import host
     from kubedrill.operator.installation import prepare
 
     if kept := provider.kept():
@@ -95,6 +97,7 @@ def connected(provider: "Provider") -> Iterator["Kube"]:
     try:
         kube = cluster.connect()
         prepare(kube, cluster, progress)
+        host(kube, (draw.plan for draw in draws))
         yield kube
     finally:
         if cluster.is_ours and not kept:

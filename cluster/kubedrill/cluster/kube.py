@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -174,6 +175,13 @@ class Kube:
         url = ws_client.get_websocket_url(f"{self.settings.host}{_path(pod)}/exec", query.items())
         headers = {"authorization": header} if (header := self.authorization()) else {}
         return ws_client.WSClient(self.settings, url, headers, capture_all=False, binary=True)
+
+
+def quantity(stated: object) -> Decimal:
+    """Of `500m`, `2Gi` or a number. Raises ValueError."""
+    from kubernetes.utils.quantity import parse_quantity
+
+    return Decimal(parse_quantity(str(stated)))
 
 
 def contexts() -> list[str]:

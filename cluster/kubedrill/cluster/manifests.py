@@ -43,7 +43,7 @@ def render(name: str, registry: str = REGISTRY, /, **values: object) -> list[Jso
 def await_ready(
     kube: Kube, namespace: str, stop: threading.Event | None = None, *, but: int = 0, kind: str = "Deployment"
 ) -> None:
-    """Waits until the namespace's Deployments or DaemonSets are rolled out and available, all but so many."""
+    """Waits until the namespace's workloads of that kind are rolled out and available, all but so many."""
     waiting: set[str] = set()
 
     def note(event: str, workload: Json) -> None:

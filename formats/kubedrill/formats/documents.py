@@ -50,8 +50,7 @@ def parse_yaml(content: bytes | str, source: object) -> Any:
     try:
         return limits.BoundedLoader(content, source).get_single_data()
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        detail = re.sub(r'in "<\w+ string>",', "at", str(error))
-        raise BadInput(f"{source} is not YAML: {detail}") from error
+        raise limits.not_yaml(source, error) from error
 
 
 def validate[M: BaseModel](model: type[M], document: Any, source: object) -> M:

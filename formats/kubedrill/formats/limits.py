@@ -1,5 +1,6 @@
 """How large and how deep input may be. Each is far above real use, and is stated in docs/limits.md."""
 
+import re
 from typing import Any
 
 import yaml
@@ -14,6 +15,7 @@ YAML_BYTES = MIB
 YAML_DEPTH = 50
 YAML_VALUES = 50_000
 YAML_NUMBER_LENGTH = 100
+PLAN_BYTES = MIB  # One that is not drawn by the operator travels in a resource.
 ANSWER_BYTES = MIB
 ANSWER_NAMES = 5000
 OBJECTS_OF_A_KIND = 20_000
@@ -49,6 +51,21 @@ def require_shallow(source: object, document: object) -> None:
             return
         level = [inner for one in containers for inner in (one.values() if isinstance(one, dict) else one)]
     raise too_deep(source, JSON_DEPTH)
+
+
+def require_bounded(content: bytes, source: object) -> None:
+    """Of YAML with any number of documents."""
+    try:
+        loader = BoundedLoader(content, source)
+        while loader.check_node():
+            loader.get_node()
+    except yaml.YAMLError as error:
+        raise not_yaml(source, error) from error
+
+
+def not_yaml(source: object, error: Exception) -> BadInput:
+    detail = re.sub(r'in "<\w+ string>",', "at", str(error))
+    return BadInput(f"{source} is not YAML: {detail}")
 
 
 class BoundedLoader(yaml.SafeLoader):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from kubedrill.formats.application import Keepsake
 from kubedrill.formats.documents import Json, Strict
 from kubedrill.formats.entity import CLUSTER, Entity
 from kubedrill.formats.scenario import Deadlines, Evidence, Need, Settle
@@ -65,6 +66,15 @@ class Burst(Strict):
     changes: list[tuple[Role, int]]  # Places in the plan's roots, triggers and decoys.
 
 
+class OwnApp(Strict):
+    """What a team's application needs beside its objects."""
+
+    name: str
+    images: str | None = Field(pattern="^app-[0-9a-f]{12}$")  # Their store, in the cache.
+    rules: list[Json]
+    keepsake: Keepsake | None
+
+
 class Plan(Strict):
     namespace: str
     draws: Json
@@ -80,6 +90,11 @@ class Plan(Strict):
     schedule: list[Burst] = []
     traffic: Json = {}
     baseline: list[Change] = []
+    app: OwnApp | None = Field(None, exclude_if=lambda app: not app)  # None is the shop.
+
+    @property
+    def title(self) -> str:
+        return self.app.name if self.app else "the shop"
 
     def cast(self) -> dict[Role, list[Change]]:
         return {

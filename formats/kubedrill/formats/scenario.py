@@ -12,6 +12,7 @@ from kubedrill.formats.paths import shipped
 
 type Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 type Need = Literal["network-policy", "volumes", "several-nodes"]
+type OnlyIn = Literal["shop"] | None
 type Draws = dict[str, Annotated[list[Any], Field(min_length=1)] | str]
 
 
@@ -40,6 +41,7 @@ class Evidence(Strict):
     source: Literal["objects", "events", "logs", "traces"]
     about: Text | None = None
     contains: list[Text] = []
+    only_in: OnlyIn = Field(None, exclude_if=lambda value: not value)
 
     @model_validator(mode="after")
     def _asks_for_something(self) -> Self:
@@ -82,6 +84,7 @@ class Scenario(Strict):
     description: str = ""
     summary: Text
     needs: list[Need] = []
+    only_in: OnlyIn = None
     draw: Draws = {}
     setup: list[Edit] = []
     fault: Fault

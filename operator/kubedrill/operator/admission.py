@@ -19,7 +19,7 @@ def admit(kube: Kube, name: str, draw: Draw, status: Status, stop: threading.Eve
     for _ in ticks(float("inf"), 1 + random.random(), stop):
         if not (rival := _rival(kube, name, draw, queued_too=True)):
             # Of two that step forward at once, at least one sees the other in this second look.
-            status.phase("Deploying", "starting the shop")
+            status.phase("Deploying", f"starting {draw.plan.title}")
             if not (rival := _rival(kube, name, draw, queued_too=False)):
                 return
             reported = None

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 from kubedrill.cluster import manifests, ownership
 from kubedrill.cluster.kube import ApiError, Kube, path_of
@@ -10,7 +11,7 @@ from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.plan import Plan
-from kubedrill.operator import changes
+from kubedrill.operator import changes, hosting
 from kubedrill.operator.capture.recorder import CLUSTER_WIDE
 from kubedrill.operator.monitoring import Monitor
 from kubedrill.operator.pacing import Turns
@@ -33,13 +34,15 @@ def deployed(kube: Kube, registry: str, plan: Plan, pace: Turns, stop: threading
             started = 0
             for change in contents:
                 started += change.leaves_replicas
-                if started > _PODS_AT_ONCE:
+                if started > _PODS_AT_ONCE and not plan.app:  # A team's pods may wait for later ones.
                     manifests.await_ready(kube, name, stop, but=_PODS_AT_ONCE - 1)
                 changes.make(kube, change, registry, stop)
-            manifests.await_ready(kube, name, stop)
+            for kind in ("Deployment", "StatefulSet") if plan.app else ("Deployment",):
+                manifests.await_ready(kube, name, stop, kind=kind)
         cleanup.enter_context(pace.observed(name, stop))
         cleanup.enter_context(monitor.users(plan.traffic))
-        until_clear(monitor.unscraped, 60, stop)
+        until_clear(partial(monitor.unscraped, probed=bool(plan.app)), 60, stop)
+        cleanup.enter_context(hosting.ruled(kube, monitor, plan.app.rules if plan.app else [], stop))
         yield monitor
 
 

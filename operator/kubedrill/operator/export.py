@@ -11,7 +11,7 @@ from chaoslib.experiment import ensure_experiment_is_valid
 from kubedrill.cluster import ownership, providers, site
 from kubedrill.cluster.kube import Kube
 from kubedrill.formats.documents import Json
-from kubedrill.formats.errors import KubedrillError
+from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.plan import Plan
 from kubedrill.operator import activities, monitoring
 from kubedrill.operator.certificate.experimental import RECOVERED_SECONDS
@@ -25,6 +25,8 @@ _staged = ExitStack()
 
 
 def exported(plan: Plan) -> Json:
+    if plan.app:
+        raise BadInput("an incident of your own application cannot be exported: replay it with `generate`")
     experiment = compile_experiment(plan)
     experiment["title"] = experiment["title"].replace("$", "$$")  # chaoslib reads $name as its variable.
     # The control waits for the shop to settle, so the hypothesis need allow no time for that.

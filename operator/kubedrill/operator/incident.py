@@ -17,11 +17,11 @@ from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.incident import REFUSAL_FILE, IncidentFolder, Part, Record, Refusal, Window
 from kubedrill.formats.snapshot import NANO
 from kubedrill.operator import pacing
+from kubedrill.operator.capture.played import write_snapshot
 from kubedrill.operator.capture.recorder import Recorder
-from kubedrill.operator.capture.writer import write_snapshot
 from kubedrill.operator.certificate.evidence import evident
 from kubedrill.operator.certificate.experimental import broken, caused, healthy
-from kubedrill.operator.certificate.leaks import clean
+from kubedrill.operator.certificate.leaks import clean, innocent
 from kubedrill.operator.changes import located
 from kubedrill.operator.deployment import deployed
 from kubedrill.operator.experiment import Experiment
@@ -65,7 +65,7 @@ def play(
         folder = IncidentFolder(staged)
         experiment = Experiment(draw.plan, kube, site.registry, stop)
         try:
-            onlooker.phase("Deploying", "starting the shop")
+            onlooker.phase("Deploying", f"starting {plan.title}")
             with deployed(kube, site.registry, draw.plan, pace, stop) as monitor:
                 experiment.play("earlier")
                 with Recorder(kube, monitor, cluster_wide=plan.cluster_wide) as recorder:
@@ -82,7 +82,7 @@ def play(
                     onlooker.phase("Capturing", "writing the snapshot")
                     stop.wait(REPORTING_LAG)
                     pace.together(plan.namespace, stop)
-                    write_snapshot(folder.snapshot, recorder, start, end)
+                    write_snapshot(folder.snapshot, recorder, start, end, own=bool(plan.app))
                 pace.together(plan.namespace, stop)
 
                 onlooker.phase("Proving", "undoing the fault alone")
@@ -96,6 +96,7 @@ def play(
                     seed=draw.seed,
                     neighbours=others,
                     objects=[sighting.item for sighting in recorder.objects],
+                    innocent=innocent(plan),
                 )
             )
         except Refused as refused:

@@ -50,6 +50,11 @@ def paging(alerts: list[Json]) -> list[Json]:
     return [alert for alert in alerts if alert["labels"].get("severity") == "page"]
 
 
+def is_scraped(pod_metadata: Json) -> bool:
+    notes = pod_metadata.get("annotations", {})
+    return notes.get("prometheus.io/scrape") == "true" and "prometheus.io/port" in notes
+
+
 class Monitor:
     def __init__(self, kube: Kube, namespace: str) -> None:
         self._kube = kube
@@ -80,21 +85,24 @@ class Monitor:
     def metric_types(self) -> dict[str, str]:
         return {name: entries[0]["type"] for name, entries in self._prometheus("metadata").items()}
 
-    def unscraped(self) -> str | None:
+    def unscraped(self, *, probed: bool = False) -> str | None:
         """What Prometheus does not see yet. Until it sees everything, its silence means nothing."""
         pods = [pod["metadata"] for pod in self._kube.items("Pod", self.namespace) if holds(pod, "Ready")]
-        wanted = {
-            pod["name"] for pod in pods if pod.get("annotations", {}).get("prometheus.io/scrape") == "true"
-        }
+        wanted = {pod["name"] for pod in pods if is_scraped(pod)}
         missing = wanted - {
             series["metric"]["pod"] for series in self.query(f'up{{namespace="{self.namespace}"}} == 1')
         }
         if missing:
             return f"Prometheus does not scrape {', '.join(sorted(missing))}"
-        for metric in ("kube_deployment_spec_replicas", "container_memory_working_set_bytes"):
+        metrics = ["kube_deployment_spec_replicas", "container_memory_working_set_bytes"]
+        for metric in [*metrics, "probe_requests_total"] if probed else metrics:
             if not self.query(f'count({metric}{{namespace="{self.namespace}"}})'):
                 return f"Prometheus has no {metric} for {self.namespace}"
         return None
+
+    def has_rules(self) -> bool:
+        """Whether the namespace has a group of its own."""
+        return any(group["name"] == self.namespace for group in self._prometheus("rules")["groups"])
 
     def spans(self) -> bytes:
         return self._kube.read("GET", self._spans)

@@ -59,6 +59,7 @@ def drill(
     repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Drills on each incident.")] = 1,
     difficulty: options.Difficulty = options.DifficultyChoice.normal,
     fixed_names: options.FixedNames = False,
+    app: options.App = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, max=64, metavar="N", help="Drills at once. Default: by the cores.")
     ] = None,
@@ -100,7 +101,7 @@ def drill(
         if wrong:
             raise BadInput(complaint)
     wanted = recipe(difficulty, "30s", fixed_names, cluster_decoys=True)
-    draws = _draws(scenarios, seed, count, wanted, every=check)
+    draws = _draws(scenarios, seed, count, wanted, app, every=check)
     steps = runbook and load_runbook(runbook, dict(map(_value, values or [])))
     provider = Target(cluster, node_image, nodes).provider()
     jobs = jobs or max(1, options.default_jobs(provider.name) - 1)  # A grade restarts every workload.
@@ -120,15 +121,23 @@ def drill(
 
 
 def _draws(
-    scenarios: list[str] | None, seed: int | None, count: int | None, wanted: "Recipe", *, every: bool
+    scenarios: list[str] | None,
+    seed: int | None,
+    count: int | None,
+    wanted: "Recipe",
+    app: Path | None,
+    *,
+    every: bool,
 ) -> list["Draw"]:
     from kubedrill.formats.scenario import built_in
     from kubedrill.operator.drill.estate import with_estate
 
     if not (scenarios or count or every):
         seed = secrets.randbelow(10**9) if seed is None else seed
+        if app:
+            return [with_estate(random.Random(seed).choice(choose(None, seed, None, wanted, app)))]
         scenarios = [random.Random(seed).choice(sorted(built_in()))]
-    return [with_estate(draw) for draw in choose(scenarios, seed, count, wanted)]
+    return [with_estate(draw) for draw in choose(scenarios, seed, count, wanted, app)]
 
 
 def _value(option: str) -> tuple[str, str]:

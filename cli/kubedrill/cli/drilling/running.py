@@ -39,7 +39,7 @@ class Series:
     def coach(self, person: Responder) -> None:
         """No line says which scenario it is until the debrief."""
         self._record(person)
-        with connected(self.provider) as kube:
+        with connected(self.provider, self.draws) as kube:
             venue = open_venue(kube, lambda message: progress(message.capitalize()))
             trial = conduct(
                 self.draws[0], person, 1, venue, run=self.folder, read_only=self.read_only, budget=None
@@ -83,7 +83,7 @@ class Series:
         outcomes: Outcomes = []
         with (
             counting(len(work) * self.repeats, "drills") as counter,
-            connected(self.provider) as kube,
+            connected(self.provider, self.draws) as kube,
             closing(play_all(work, open_venue(kube, progress), self.jobs, label)) as played,
         ):
             for draw, outcome in played:
@@ -114,7 +114,7 @@ def check(provider: Provider, draws: Sequence[Draw], jobs: int) -> None:
 
     unfair = set()
     with (
-        connected(provider) as kube,
+        connected(provider, draws) as kube,
         closing(play_all([(d, turns(d)) for d in draws], open_venue(kube, progress), jobs, label)) as played,
     ):
         for draw, outcome in played:

@@ -20,7 +20,7 @@ def registry(edition: str) -> None:
     from kubedrill.cluster.addons.registry import serve
     from kubedrill.cluster.images.store import Store
 
-    serve(Store(Path(STORE)), "127.0.0.1", REGISTRY_PORT, f"{edition}/")
+    serve(Store(Path(STORE)), Path(STORE), "127.0.0.1", REGISTRY_PORT, f"{edition}/")
 
 
 def enforcer() -> None:

@@ -1,17 +1,25 @@
 """The pull half of the OCI distribution API, over the image store. A wrong tag gets a true "not found"."""
 
 import re
+from functools import cache
 from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 from socketserver import ThreadingTCPServer
 
 from kubedrill.cluster.images.store import MEDIA, Store
 
 
-def serve(store: Store, host: str, port: int, prefix: str = "") -> None:
+def serve(store: Store, imported: Path, host: str, port: int, prefix: str = "") -> None:
+    """The stores of teams' images may appear in `imported` at any time."""
     routes = re.compile(
-        rf"/v2/{prefix}(?P<repository>.+)/(?P<what>manifests|blobs)/(?P<reference>[^/?]+)(\?.*)?"
+        rf"/v2/{prefix}((?P<app>app-[0-9a-f]+)/)?(?P<repository>.+)"
+        r"/(?P<what>manifests|blobs)/(?P<reference>[^/?]+)(\?.*)?"
     )
-    tags, blobs = {tag: descriptor["digest"] for tag, descriptor in store.tags().items()}, store.blobs()
+
+    @cache
+    def contents(app: str | None) -> tuple[dict[str, str], dict[str, Path]]:
+        chosen = Store(imported / app) if app else store
+        return {tag: descriptor["digest"] for tag, descriptor in chosen.tags().items()}, chosen.blobs()
 
     class Handler(BaseHTTPRequestHandler):
         # containerd tries TLS first, and falls back only if even that gets a status line for an answer.
@@ -20,8 +28,12 @@ def serve(store: Store, host: str, port: int, prefix: str = "") -> None:
 
         def do_GET(self) -> None:
             route = routes.fullmatch(self.path)
-            digest = route and tags.get(f"{route['repository']}:{route['reference']}", route["reference"])
-            if not route or digest not in blobs:
+            if not route or (route["app"] and not (imported / route["app"]).exists()):
+                self.send_error(404)
+                return
+            tags, blobs = contents(route["app"])
+            digest = tags.get(f"{route['repository']}:{route['reference']}", route["reference"])
+            if digest not in blobs:
                 self.send_error(404)
                 return
             is_manifest = route["what"] == "manifests"

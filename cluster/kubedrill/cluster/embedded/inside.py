@@ -62,9 +62,10 @@ def bring_up(state: State, listener: socket.socket, parts: Parts) -> None:
     _start(parts, "etcd")
     _start(parts, "kube-apiserver")
     parts.thread("relay", lambda: relay.serve(listener, layout.FIRST.address, layout.API_PORT))
+    images = Path(settings.images)
     parts.thread(
         "registry",
-        lambda: registry.serve(Store(Path(settings.images)), layout.FIRST.address, layout.REGISTRY_PORT),
+        lambda: registry.serve(Store(images), images.parent, layout.FIRST.address, layout.REGISTRY_PORT),
     )
 
     kube = Kube(Path("/run/cluster/pki/admin.kubeconfig"))

@@ -14,6 +14,8 @@ from kubedrill.formats.documents import Json
 MEDIA = "application/vnd.oci.image"
 _REF_NAME = "org.opencontainers.image.ref.name"
 _BLOBS = "blobs/sha256"
+# Of a layer of this type, containerd finds out for itself whether it is compressed.
+_ANY_LAYER = "application/vnd.docker.image.rootfs.diff.tar"
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,23 @@ def write(folder: Path, images: Mapping[str, tuple[Json, list[Path]]]) -> None:
     (blobs := folder / _BLOBS).mkdir(parents=True)
     for tar in {tar.name: tar for _, layers in images.values() for tar in layers}.values():
         (blobs / tar.name).hardlink_to(tar)
-    index = [_manifest(blobs, *image) | {"annotations": {_REF_NAME: tag}} for tag, image in images.items()]
+    _index(folder, {tag: _own_manifest(blobs, *image) for tag, image in images.items()})
+
+
+def adopt(folder: Path, images: Mapping[str, list[Path]]) -> None:
+    """`images` gives each `repository:tag` the files of its configuration and layers, named by digest."""
+    (blobs := folder / _BLOBS).mkdir(parents=True)
+    for part in {part for parts in images.values() for part in parts}:
+        (blobs / part.name).hardlink_to(part)
+    manifests = {
+        tag: _manifest(blobs, config, [_descriptor("", one) | {"mediaType": _ANY_LAYER} for one in layers])
+        for tag, (config, *layers) in images.items()
+    }
+    _index(folder, manifests)
+
+
+def _index(folder: Path, manifests: dict[str, Json]) -> None:
+    index = [manifest | {"annotations": {_REF_NAME: tag}} for tag, manifest in manifests.items()]
     for name, document in _layout(index).items():
         (folder / name).write_text(json.dumps(document))
 
@@ -71,13 +89,17 @@ def _layout(index: list[Json]) -> dict[str, object]:
     }
 
 
-def _manifest(blobs: Path, config: Json, layers: list[Path]) -> Json:
+def _own_manifest(blobs: Path, config: Json, layers: list[Path]) -> Json:
     descriptors = [_descriptor("layer.v1.tar", tar) for tar in layers]
     rootfs = {"type": "layers", "diff_ids": [descriptor["digest"] for descriptor in descriptors]}
+    return _manifest(blobs, _save(blobs, config | {"rootfs": rootfs}), descriptors)
+
+
+def _manifest(blobs: Path, config: Path, descriptors: list[Json]) -> Json:
     manifest = {
         "schemaVersion": 2,
         "mediaType": f"{MEDIA}.manifest.v1+json",
-        "config": _descriptor("config.v1+json", _save(blobs, config | {"rootfs": rootfs})),
+        "config": _descriptor("config.v1+json", config),
         "layers": descriptors,
     }
     return _descriptor("manifest.v1+json", _save(blobs, manifest))

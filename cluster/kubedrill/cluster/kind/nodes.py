@@ -1,5 +1,6 @@
 """The containers that are a kind cluster's nodes, whoever made it."""
 
+import shlex
 import subprocess
 import tarfile
 from collections.abc import Callable
@@ -18,6 +19,19 @@ if TYPE_CHECKING:
     from docker.models.containers import Container
 
 _LABEL = "io.x-k8s.kind.cluster"
+# Both hooks come after a Service's address, or the resolver's, has been replaced by the real one.
+_FENCE = """table ip fence
+flush table ip fence
+table ip fence {{
+  chain forward {{
+    type filter hook forward priority -10
+    ip saddr {{ {pods} }} ip daddr != {{ {pods}, {nodes} }} ct direction original drop
+  }}
+  chain input {{
+    type filter hook input priority -10
+    ip saddr {{ {pods} }} ip daddr 127.0.0.0/8 reject
+  }}
+}}"""
 
 
 def cluster_of(node: Json) -> str | None:
@@ -74,6 +88,14 @@ class Nodes:
             with tarfile.TarFile(archive := staged / "files.tar", "w", copybufsize=1 << 20) as tar:
                 tar.add(folder, destination, filter=lambda e: e.replace(mode=0o755, uid=0, gid=0, deep=False))
             self.each("copy files to the nodes", send)
+
+    def fence(self, known: list[Json]) -> None:
+        """Pods reach pods and nodes from now on, and neither the engine's machine nor its resolver."""
+        pods = ", ".join(node["spec"]["podCIDR"] for node in known)
+        addresses = (one for node in known for one in node["status"]["addresses"])
+        nodes = ", ".join(one["address"] for one in addresses if one["type"] == "InternalIP")
+        rules = _FENCE.format(pods=pods, nodes=nodes)
+        self.run(f"echo {shlex.quote(rules)} | nft -f -")
 
     def load(self, archive: Path, progress: tools.Progress) -> None:
         self.kind("load", "image-archive", archive, progress=progress)

@@ -7,7 +7,7 @@ from pathlib import Path
 from kubedrill.agent.programs.reading import Snapshot
 from kubedrill.formats.documents import Json
 from kubedrill.formats.incident import Record
-from kubedrill.operator.certificate.leaks import clean
+from kubedrill.operator.certificate.leaks import clean, innocent
 
 # Stated apart from the generator's, so that shortening those cannot loosen the audit as well.
 _HEALTHY_SECONDS = 15
@@ -38,13 +38,22 @@ def certificate_problems(record: Record) -> Iterator[str]:
 def leak_problems(record: Record, folder: Path, snapshot: Snapshot, neighbours: Iterable[str]) -> list[str]:
     """Only the Secrets that the plan holds are still known. The rest must at least show as placeholders."""
     secrets = _secrets(record.plan.model_dump())
-    part = clean(folder, scenario=record.scenario, seed=record.seed, neighbours=neighbours, objects=secrets)
+    part = clean(
+        folder,
+        scenario=record.scenario,
+        seed=record.seed,
+        neighbours=neighbours,
+        objects=secrets,
+        innocent=innocent(record.plan),
+    )
     bare = [
         f"{history.name} shows a value"
         for history in snapshot.histories.values()
         if history.kind == "Secret"
         and any(
-            not v.startswith("<redacted:") for one in history.versions for v in one.get("data", {}).values()
+            v and not v.startswith("<redacted:")
+            for one in history.versions
+            for v in one.get("data", {}).values()
         )
     ]
     return [f"a leak: {leak}" for leak in (*part.observations["leaks"], *bare)]

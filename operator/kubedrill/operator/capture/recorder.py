@@ -21,6 +21,7 @@ CLUSTER_WIDE = (
     "ValidatingAdmissionPolicy",
     "ValidatingWebhookConfiguration",
 )
+NAME_LABELS = ("app", "app.kubernetes.io/name")
 _SHARED = ("Node", "StorageClass")
 
 
@@ -34,6 +35,10 @@ class Container(NamedTuple):
     pod: str
     name: str
     service: str
+
+
+def service_of(pod_metadata: Json) -> str | None:
+    return next(filter(None, map(pod_metadata.get("labels", {}).get, NAME_LABELS)), None)
 
 
 class Recorder:
@@ -112,9 +117,7 @@ class Recorder:
         """
         metadata, status = pod["metadata"], pod["status"]
         for state in (*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])):
-            container = Container(
-                metadata["name"], state["name"], metadata.get("labels", {}).get("app", state["name"])
-            )
+            container = Container(metadata["name"], state["name"], service_of(metadata) or state["name"])
             self._lines.setdefault(container, set())
             at_risk = "deletionTimestamp" in metadata or "terminated" in state["state"] or state["lastState"]
             current = state.get("containerID") if at_risk and "waiting" not in state["state"] else None

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from kubedrill.formats import snapshot
 from kubedrill.formats.documents import Json
-from kubedrill.formats.snapshot import FILES, LOG_COLUMNS, NANO, Row, write_table
-from kubedrill.operator.capture.logs import log_rows
+from kubedrill.formats.snapshot import FILES, LOG_COLUMNS, Row, write_table
 from kubedrill.operator.capture.metrics import write_metrics
-from kubedrill.operator.capture.objects import event_rows, object_rows, without_secrets
-from kubedrill.operator.capture.recorder import Recorder, Sighting
-from kubedrill.operator.capture.traces import span_rows, topology
+from kubedrill.operator.capture.objects import event_rows, object_rows
+from kubedrill.operator.capture.recorder import Sighting
+from kubedrill.operator.capture.traces import topology
 
 
 @dataclass(frozen=True)
@@ -27,20 +26,6 @@ class Material:
     metric_types: dict[str, str] | None
     alerts: list[tuple[int, list[Json]]]
     attachments: dict[str, bytes] = field(default_factory=dict)
-
-
-def write_snapshot(folder: Path, recorder: Recorder, start: int, end: int) -> None:
-    monitor = recorder.monitor
-    material = Material(
-        logs=log_rows(recorder.logs(), monitor.namespace, start, end),
-        objects=without_secrets(recorder.objects.copy()),
-        events=recorder.events.copy(),
-        spans=span_rows(monitor.spans(), start, end),
-        series=monitor.samples(start / NANO, end / NANO),
-        metric_types=monitor.metric_types(),
-        alerts=recorder.alerts.copy(),
-    )
-    write_material(folder, material, start, end)
 
 
 def write_material(folder: Path, material: Material, start: int, end: int) -> None:

@@ -1,12 +1,14 @@
 """Clean: the snapshot holds nothing of the machinery, of other incidents, or of any Secret's value."""
 
 import base64
+import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from kubedrill.formats.documents import Json
 from kubedrill.formats.incident import Part
+from kubedrill.formats.plan import Plan
 
 WORDS = ("kubedrill", "chaos", "kopf", "inject", "decoy")
 # Shorter values, such as a user's name, turn up in honest text.
@@ -15,8 +17,20 @@ _SHORTEST_SECRET = 8
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\\n]*-----END CERTIFICATE-----")
 
 
+def innocent(plan: Plan) -> str:
+    """A team's manifests may have any word in them, and a Secret of theirs may hold a mere name."""
+    objects = [change.after for change in plan.baseline if plan.app and change.after]
+    return json.dumps([item["metadata"] if item["kind"] == "Secret" else item for item in objects]).lower()
+
+
 def clean(
-    snapshot: Path, *, scenario: str, seed: int, neighbours: Iterable[str], objects: Iterable[Json]
+    snapshot: Path,
+    *,
+    scenario: str,
+    seed: int,
+    neighbours: Iterable[str],
+    objects: Iterable[Json],
+    innocent: str = "",
 ) -> Part:
     """`objects` are as the cluster gave them, with the Secrets' values."""
     forbidden = {f"the word {word}": [word] for word in WORDS}
@@ -39,7 +53,7 @@ def clean(
         leaks += [
             f"{name} holds {what}"
             for what, spellings in forbidden.items()
-            if any(s in text for s in spellings)
+            if any(s in text and s not in innocent for s in spellings)
         ]
         if the_seed.search(text):
             leaks.append(f"{name} holds the seed")

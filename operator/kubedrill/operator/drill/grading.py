@@ -13,11 +13,13 @@ from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import KubedrillError, Stopped
 from kubedrill.formats.scenario import Deadlines
 from kubedrill.operator import observation, pacing, rollouts
+from kubedrill.operator.capture.recorder import service_of
 from kubedrill.operator.certificate.experimental import RECOVERED_SECONDS
 from kubedrill.operator.drill import inventory
 from kubedrill.operator.drill.damage import damage, serving, sound_state
 from kubedrill.operator.drill.holding import Held, Starved
 from kubedrill.operator.drill.keepsake import keepsake
+from kubedrill.operator.monitoring import is_scraped
 
 _SLACK = 15  # For a fix that is slower than the reference.
 _SHORTEST_SOAK = 15
@@ -101,13 +103,10 @@ class Grader:
         seen = {series["metric"].get("service") for series in up}
         for entity, item in serving(sound_state(self._plan)).items():
             pods = item["spec"]["template"]["metadata"]
-            if (
-                pods.get("annotations", {}).get("prometheus.io/scrape") == "true"
-                and pods["labels"]["app"] not in seen
-            ):
+            if is_scraped(pods) and service_of(pods) not in seen:
                 yield f"Prometheus no longer scrapes Deployment/{entity.name}"
         try:
-            if keepsake(self._kube, self._plan.namespace) != self._held.keepsake:
+            if keepsake(self._kube, self._plan) != self._held.keepsake:
                 yield "the store has lost data"
         except Stopped:
             raise

@@ -21,8 +21,8 @@ from kubedrill.formats.incident import Part
 from kubedrill.formats.plan import Plan
 from kubedrill.formats.snapshot import NANO
 from kubedrill.operator import pacing
+from kubedrill.operator.capture.played import write_snapshot
 from kubedrill.operator.capture.recorder import Recorder
-from kubedrill.operator.capture.writer import write_snapshot
 from kubedrill.operator.certificate.experimental import broken, healthy
 from kubedrill.operator.deployment import deployed
 from kubedrill.operator.drill import access, door, inventory, window
@@ -85,18 +85,20 @@ def held(plan: Plan, venue: Venue, *, read_only: bool = False) -> Iterator[Held]
 
     with ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-        venue.progress("starting the shop")
+        venue.progress(f"starting {plan.title}")
         monitor = cleanup.enter_context(deployed(kube, site.registry, plan, pacing.pace(site), stop))
         experiment = Experiment(plan, kube, site.registry, stop)
         experiment.play("earlier")
         with Recorder(kube, monitor, cluster_wide=True) as recorder:
             start = seconds(require(healthy(experiment, recorder))["from"])
-            kept, broke = keepsake(kube, plan.namespace), time.time()
+            kept, broke = keepsake(kube, plan), time.time()
             venue.progress("waiting for a page")
             for stage in ("fault", "exposure", "alerted"):
                 experiment.play(stage)
             alerts = require(broken(monitor, plan, broke, _PAGING_SECONDS, stop))["alerts"]
-            write_snapshot(folder / "snapshot", recorder, int(start * NANO), recorder.sample_alerts())
+            write_snapshot(
+                folder / "snapshot", recorder, int(start * NANO), recorder.sample_alerts(), own=bool(plan.app)
+            )
         alerts.sort(key=lambda alert: seconds(alert["activeAt"]))
 
         log, ways = CallLog(kube, plan), cleanup.enter_context(ExitStack())

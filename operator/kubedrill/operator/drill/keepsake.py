@@ -5,12 +5,14 @@ from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.provider import holds
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import KubedrillError
-from kubedrill.operator.planning.application import description
+from kubedrill.formats.plan import Plan
+from kubedrill.operator.planning.shop import description
 
 
-def keepsake(kube: Kube, namespace: str) -> str:
-    wanted = description().keepsake
-    for pod in kube.items("Pod", namespace):
+def keepsake(kube: Kube, plan: Plan) -> str:
+    if not (wanted := (plan.app or description()).keepsake):
+        return ""
+    for pod in kube.items("Pod", plan.namespace):
         has_it = any(container["name"] == wanted.container for container in pod["spec"]["containers"])
         if has_it and holds(pod) and "deletionTimestamp" not in pod["metadata"]:
             command = ["sh", "-c", wanted.script]

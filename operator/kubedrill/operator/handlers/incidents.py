@@ -13,7 +13,7 @@ from kubedrill.formats.documents import Json, parse_json, parse_yaml, suggestion
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.plan import Recipe
-from kubedrill.operator import admission, deployment, incident, monitoring
+from kubedrill.operator import admission, deployment, hosting, incident, monitoring
 from kubedrill.operator.planning import draws
 from kubedrill.operator.planning.scope import runs_alone
 from kubedrill.operator.status import FINAL, GROUP, Status, phase_of, reporting
@@ -67,6 +67,8 @@ class Incidents:
         folder = incident.folder_of(draw, self.out)
         if not folder.path.exists():
             require_allowed(draw, self.allow_cluster_wide)
+            if draw.plan.app and self.kube.in_cluster:
+                raise BadInput(hosting.ONLY_ON_OURS)
             if not (known := site.load(self.kube)):
                 raise KubedrillError("this cluster is not prepared: run `kubedrill cluster install`")
             if lack := known.lacks(draw.plan.needs):

@@ -8,8 +8,9 @@ from kubedrill.formats.entity import KINDS, canonical_kind
 from kubedrill.formats.paths import shipped
 from kubedrill.formats.plan import Change, Decoy, Recipe
 from kubedrill.formats.scenario import Draws, Edit, Scenario, catalogue
+from kubedrill.operator.planning.application import Unfit
 from kubedrill.operator.planning.desk import Desk, key_of
-from kubedrill.operator.planning.faults import Fault
+from kubedrill.operator.planning.faults import Fault, draw_fault
 from kubedrill.operator.planning.twins import twin
 
 # Groups beside the roots' own, changes in a group, and rollouts, of which triggers are some.
@@ -31,8 +32,8 @@ class _Book(Strict):
 
 
 @cache
-def _book() -> _Book:
-    return load(_Book, shipped("manifests") / "shop/decoys.yaml")
+def _book(name: str) -> _Book:
+    return load(_Book, shipped("manifests") / name)
 
 
 @dataclass
@@ -54,7 +55,7 @@ def draw_decoys(
     groups, size, rollouts = _SHAPES[recipe.difficulty]
     drawer = _Drawer(faults, sound)
     for _ in range(rollouts - len(faults[0].triggers)):
-        if decoy := drawer.written(_book().rollouts, "Deployment", lookalike=False, starts_pods=True):
+        if decoy := drawer.written(drawer.book.rollouts, "Deployment", lookalike=False, starts_pods=True):
             drawer.drawn.rollouts.append(decoy)
 
     def allowed(scenario: Scenario) -> bool:
@@ -65,7 +66,7 @@ def draw_decoys(
         # A latent root is not in the window, where its group would be one short.
         drawer.group(scenario, size if latent and not index else size - 1)
     for scenario in filter(allowed, _by_family(sound)):
-        if kind_of(scenario.fault) not in kinds and groups:
+        if kind_of(scenario.fault) not in kinds and groups and _fits(scenario, sound):
             kinds.add(kind_of(scenario.fault))
             drawer.group(scenario, size)
             groups -= 1
@@ -74,6 +75,14 @@ def draw_decoys(
 
 def kind_of(edit: Edit) -> str:
     return canonical_kind(edit.object.partition("/")[0])
+
+
+def _fits(scenario: Scenario, sound: Desk) -> bool:
+    """All of the catalogue fits the shop."""
+    try:
+        return not sound.application.own or bool(draw_fault(scenario, sound))
+    except Unfit:
+        return False
 
 
 def _by_family(desk: Desk) -> list[Scenario]:
@@ -85,6 +94,7 @@ def _by_family(desk: Desk) -> list[Scenario]:
 class _Drawer:
     def __init__(self, faults: list[Fault], sound: Desk) -> None:
         self.drawn = Decoys()
+        self.book = _book(sound.application.decoys)
         self._faults = faults
         self._sound = sound
         self._desk = faults[-1].desk.fork()
@@ -93,11 +103,11 @@ class _Drawer:
     def group(self, scenario: Scenario, size: int) -> None:
         """One ordinary change, where there is an object left for it, and look-alikes."""
         kind = kind_of(scenario.fault)
-        members = [self.written(_book().ordinary, kind, lookalike=False)]
+        members = [self.written(self.book.ordinary, kind, lookalike=False)]
         for _ in range(size + _TRIES):
             if len(list(filter(None, members))) < size:
                 copied = self._twin(scenario) if self._desk.rng.random() < _TWIN_SHARE else None
-                members.append(copied or self.written(_book().lookalikes, kind, lookalike=True))
+                members.append(copied or self.written(self.book.lookalikes, kind, lookalike=True))
         self.drawn.groups.append(list(filter(None, members)))
 
     def written(
@@ -109,9 +119,13 @@ class _Drawer:
             # A fault may have deleted what the entry reads, so it is filled in from the sound shop.
             reader, desk = self._sound.fork(), self._desk.fork()
             reader.names = desk.names
-            _, filled = reader.filled(entry.draw, entry.model_dump(exclude={"draw"}))
+            try:
+                _, filled = reader.filled(entry.draw, entry.model_dump(exclude={"draw"}))
+            except Unfit:
+                continue
             drawn = validate(Harmless, filled, "a decoy")
-            if (key := desk.key(drawn.change.object)) in self._touched:
+            key = desk.key(drawn.change.object)
+            if key in self._touched or not (key in desk.objects or drawn.setup or drawn.change.create):
                 continue
             if starts_pods and any(fault.hinders(desk.objects[key]) for fault in self._faults):
                 continue

@@ -12,7 +12,7 @@ from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Change
 from kubedrill.formats.scenario import Draws, Edit
 from kubedrill.operator.capture.recorder import CLUSTER_WIDE, RECORDED
-from kubedrill.operator.planning.application import Application, password
+from kubedrill.operator.planning.application import Application, Unfit, password
 from kubedrill.operator.planning.names import Names
 from kubedrill.operator.planning.templates import fill
 
@@ -54,6 +54,8 @@ class Desk:
         }
         for name, listed in choices.items():
             options = fill(listed, known | draws, f"draw.{name}")
+            if options == [] and self.application.own:
+                raise Unfit(f"{self.application.title} has nothing to draw as its {name}: {listed}")
             if not isinstance(options, list) or not options:
                 raise BadInput(
                     f"draw.{name} should give a list with something in it to draw, but gave {options!r}"
@@ -69,7 +71,10 @@ class Desk:
     def existing(self, key: str, where: str) -> Json:
         if key not in self.objects:
             roles = [f"{item['kind']}/{self.names.role(_name(item))}" for item in self.objects.values()]
-            raise BadInput(f"{where}: the shop has no {key}.{suggestion(key, roles)}")
+            kind, title = key.partition("/")[0], self.application.title
+            if self.application.own and not any(role.startswith(f"{kind}/") for role in roles):
+                raise Unfit(f"{title} has no {kind}")
+            raise Unfit(f"{where}: {title} has no {key}.{suggestion(key, roles)}")
         return self.objects[key]
 
     def write(self, before: Json | None, after: Json | None) -> Change:
@@ -123,7 +128,7 @@ class Desk:
         service = self.application.facts["service"].get(self.names.role(_name(deployment)))
         if deployment["kind"] != "Deployment" or (edit.rollout == "release" and not service):
             raise BadInput(f"{where}.rollout: only a Deployment restarts, and only a service has releases")
-        if edit.rollout == "restart":
+        if edit.rollout == "restart" or not service["next_image"]:
             template: Json = {"metadata": {"annotations": {"checksum/config": self.rng.randbytes(8).hex()}}}
         else:
             template = {
@@ -143,8 +148,10 @@ def merge(base: Any, patch: Any) -> Any:
         merged = base | {key: merge(base.get(key), value) for key, value in patch.items()}
         return {key: value for key, value in merged.items() if value is not None}
     if _is_named_list(base) and _is_named_list(patch):
-        by_name = merge(*({item["name"]: item for item in items} for items in (base, patch)))
-        return list(by_name.values())
+        # A volume may be mounted twice, so the base can repeat a name.
+        edits, known = {item["name"]: item for item in patch}, {item["name"] for item in base}
+        kept = [merge(item, edits.get(item["name"], {})) for item in base]
+        return kept + [merge(None, item) for name, item in edits.items() if name not in known]
     return patch
 
 

@@ -8,17 +8,20 @@ from importlib.metadata import version
 
 import yaml
 
+from kubedrill.formats import limits
 from kubedrill.formats.documents import Json, Strict
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Change, Plan, Recipe
 from kubedrill.formats.scenario import Scenario, catalogue
 from kubedrill.operator.planning import scope
-from kubedrill.operator.planning.application import Application, description, draw_application
+from kubedrill.operator.planning.application import Application, Unfit
 from kubedrill.operator.planning.decoys import draw_decoys
 from kubedrill.operator.planning.desk import Desk, key_of
 from kubedrill.operator.planning.faults import draw_fault, draw_several
 from kubedrill.operator.planning.names import Names
+from kubedrill.operator.planning.own.folder import TeamApp
 from kubedrill.operator.planning.schedule import draw_schedule
+from kubedrill.operator.planning.shop import description, draw_shop
 
 # Of the incidents whose scenario allows it. Each comes to a third of a balanced set.
 _LATENT_SHARE = 0.8
@@ -49,11 +52,16 @@ class Draw:
         return hashlib.sha256(identity.encode()).hexdigest()[:12]
 
 
-def draw(scenario: Scenario, seed: int, recipe: Recipe) -> Draw:
+def draw(scenario: Scenario, seed: int, recipe: Recipe, app: TeamApp | None = None) -> Draw:
+    """Raises Unfit if the scenario finds nothing to break in a team's application."""
     try:
-        plan = _plan(scenario, random.Random(f"{scenario.name}/{seed}/{recipe.difficulty}"), recipe)
+        plan = _plan(scenario, random.Random(f"{scenario.name}/{seed}/{recipe.difficulty}"), recipe, app)
     except BadInput as error:
+        if app and isinstance(error, Unfit):
+            raise
         raise BadInput(f"scenario {scenario.name} cannot be played: {error}") from error
+    if app:  # The operator has not got its folder.
+        return replayed(Replay(scenario=scenario.name, family=scenario.family, seed=seed, plan=plan))
     spec = {
         "definition": yaml.safe_dump(scenario.model_dump(exclude_defaults=True), sort_keys=False),
         "seed": seed,
@@ -70,6 +78,7 @@ def replayed(replay: Replay) -> Draw:
         raise BadInput("its plan does not hold the shop that it was played on, so it cannot be replayed")
     scope.require_own(replay.plan)
     spec = {"replay": replay.model_dump_json(), "seed": replay.seed}
+    limits.require_size(f"the plan for {replay.scenario}", len(str(spec["replay"])), limits.PLAN_BYTES)
     return Draw(replay.scenario, replay.family, replay.seed, replay.plan, spec)
 
 
@@ -79,7 +88,7 @@ def with_shop(plan: Plan) -> Plan:
         return plan
     names = Names(rng := random.Random(plan.namespace), fixed=True)
     names.namespace = plan.namespace
-    application = draw_application(names, rng, [], noisy=False)
+    application = draw_shop(names, rng, [], noisy=False)
     return plan.model_copy(
         update={"baseline": _open(application, names, rng)[1], "traffic": application.traffic}
     )
@@ -90,13 +99,18 @@ def _open(application: Application, names: Names, rng: random.Random) -> tuple[D
     return desk, [desk.write(None, item) for item in application.objects]
 
 
-def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe) -> Plan:
+def _shop(rng: random.Random, recipe: Recipe, *, whole: bool) -> tuple[Application, Names]:
+    hard = recipe.difficulty == "hard"
+    options = [name for name in description().optional() if whole or rng.random() < _OPTION_SHARE]
+    names = Names(rng, fixed=recipe.fixed_names, standbys=hard)
+    return draw_shop(names, rng, options, noisy=hard), names
+
+
+def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe, app: TeamApp | None) -> Plan:
     hard = recipe.difficulty == "hard"
     count = rng.choice([2, 2, 3]) if hard and scenario.hurts and rng.random() < _SEVERAL_SHARE else 1
     latent = recipe.difficulty != "easy" and scenario.latent and rng.random() < _LATENT_SHARE
-    options = [name for name in description().optional() if count > 1 or rng.random() < _OPTION_SHARE]
-    names = Names(rng, fixed=recipe.fixed_names, standbys=hard)
-    application = draw_application(names, rng, options, noisy=hard)
+    application, names = app.drawn(rng) if app else _shop(rng, recipe, whole=count > 1)
     sound, baseline = _open(application, names, rng)
 
     faults = draw_several(scenario, sound, count) if count > 1 else [draw_fault(scenario, sound)]
@@ -121,6 +135,7 @@ def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe) -> Plan:
         schedule=draw_schedule(rng, recipe, roots, len(first.triggers), decoys),
         traffic=application.traffic,
         baseline=_folded([*baseline, *first.setup, *decoys.setup], rng),
+        app=application.own,
     )
 
 

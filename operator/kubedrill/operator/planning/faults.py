@@ -9,6 +9,7 @@ from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Change, Root
 from kubedrill.formats.scenario import Deadlines, Evidence, Scenario, Settle, catalogue
 from kubedrill.operator.capture.recorder import CLUSTER_WIDE
+from kubedrill.operator.planning.application import Unfit
 from kubedrill.operator.planning.desk import Desk, key_of
 
 # What `hurts` says of a fault that fails no request.
@@ -47,7 +48,11 @@ class Fault:
 
 def draw_fault(scenario: Scenario, base: Desk) -> Fault:
     """`base` stays as it is."""
-    desk = base.fork()
+    desk, own = base.fork(), base.application.own
+    if own and scenario.only_in:
+        raise Unfit("it is written for the shop")
+    pieces = [piece for piece in scenario.fault.evidence if not (own and piece.only_in)]
+    scenario = scenario.model_copy(update={"fault": scenario.fault.model_copy(update={"evidence": pieces})})
     draws, filled = desk.filled(scenario.draw, scenario.model_dump(exclude={"draw"}))
     drawn = validate(Scenario, filled, "with its values filled in, it")
     setup = [desk.edit(edit, f"setup.{index}") for index, edit in enumerate(drawn.setup)]
@@ -97,6 +102,7 @@ def _independent(fault: Fault, earlier: Fault) -> bool:
 
 
 def _spelled(evidence: Evidence, desk: Desk) -> Evidence:
+    evidence = evidence.model_copy(update={"only_in": None})
     if not evidence.about:
         return evidence
     names_object = evidence.source in ("objects", "events")

@@ -18,6 +18,7 @@ _STANDBYS = 5
 class Pools(Strict):
     namespaces: list[str]
     endings: list[str]
+    spares: list[str]
     workloads: dict[str, list[str]]
     belongings: dict[str, list[str]]
     others: dict[str, list[str]]
@@ -36,8 +37,10 @@ def shared_names(namespace: str, role: str) -> list[str]:
 class Names:
     """With `fixed`, each thing is called by its role, as a runbook would spell it."""
 
-    def __init__(self, rng: random.Random, *, fixed: bool, standbys: bool = False) -> None:
-        stem = "shop" if fixed else rng.choice(_pools().namespaces)
+    def __init__(
+        self, rng: random.Random, *, fixed: bool, standbys: bool = False, stem: str = "shop"
+    ) -> None:
+        stem = stem if fixed else rng.choice(_pools().namespaces)
         self.namespace = f"{stem}-{''.join(rng.choices(_SUFFIX_LETTERS, k=6))}"
         self._fixed = fixed
         self._standbys = _STANDBYS if standbys else 0
@@ -89,3 +92,24 @@ class Names:
                 f"{stem}-{word}" for stem in pools.workloads[owner] for word in pools.belongings[belonging]
             ]
         return shared_names(self.namespace, role) if role in _SHARED_POOLS else pools.others.get(role, [])
+
+
+class KeptNames(Names):
+    """Those of a team's application. Only the namespace and what is new get drawn ones."""
+
+    def __init__(self, rng: random.Random, application: str, taken: Iterable[str]) -> None:
+        super().__init__(rng, fixed=True, stem=f"{application}-env")  # Prometheus knows them by "env".
+        self._roles = {name: name for name in taken}
+        self._cast: dict[str, str] = {}
+
+    def cast(self, roles: dict[str, str]) -> None:
+        """Has these objects answer to roles of the shop's too."""
+        self._cast = {role: name for role, name in roles.items() if role not in self._roles}
+
+    def __getitem__(self, role: str) -> str:
+        return self._cast.get(role, role)
+
+    def _choices(self, role: str) -> list[str]:
+        if role in _SHARED_POOLS or (role in _pools().others and role not in self._roles):
+            return super()._choices(role)
+        return [f"{role}-{ending}" for ending in _pools().spares]

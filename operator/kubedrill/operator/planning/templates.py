@@ -12,6 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from kubedrill.formats.documents import Json, suggestion
 from kubedrill.formats.errors import BadInput
+from kubedrill.operator.planning.application import Unfit
 
 # Only `{{ }}` has a meaning: `${#list[@]}` and `{%` in a script or a log format stay as they are.
 _EXPRESSION = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
@@ -56,6 +57,8 @@ def _evaluate(expression: str, variables: Json, where: str) -> Any:
     try:
         result = _compiled(expression)(variables)
         return json.loads(json.dumps(result, default=_plain))
+    except Unfit:
+        raise
     except Exception as error:  # An expression can fail in any way that Python can.
         unknown = (
             re.search(r"'(\w+)'(?: is undefined)?$", str(error))

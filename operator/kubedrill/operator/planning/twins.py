@@ -1,10 +1,12 @@
 """Look-alikes made from faults: the very same edit, to a spare object on which no traffic depends."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from kubedrill.formats.documents import Json
 from kubedrill.formats.scenario import Scenario
+from kubedrill.operator.capture.recorder import NAME_LABELS
 from kubedrill.operator.planning.desk import Desk, merge
 from kubedrill.operator.planning.faults import draw_fault
 
@@ -31,8 +33,9 @@ def twin(scenario: Scenario, base: Desk, desk: Desk) -> tuple[Json | None, Json 
         item and merge(defuse(item, spare, tier), named) for item in (change.before, change.after)
     )
     if before and after and _intent(before) == _intent(after):
-        # Only a running spare can be scaled down.
-        return (merge(before, {"spec": {"replicas": 1}}), after) if before["kind"] == "Deployment" else None
+        # Only a running spare can be scaled down. What a team's would do is not known.
+        may_run = before["kind"] == "Deployment" and not base.application.own
+        return (merge(before, {"spec": {"replicas": 1}}), after) if may_run else None
     return before, after
 
 
@@ -53,7 +56,7 @@ def _renamed(item: Json, spare: Spare, _tier: str) -> Json:
         if isinstance(value, dict):
             own = value.get("name") == "OTEL_SERVICE_NAME"
             return {
-                key: spare(name) if inner == name and (key == "app" or own) else renamed(inner)
+                key: spare(name) if inner == name and (key in NAME_LABELS or own) else renamed(inner)
                 for key, inner in value.items()
             }
         return [renamed(inner) for inner in value] if isinstance(value, list) else value
@@ -73,12 +76,14 @@ def _batch(item: Json, spare: Spare, tier: str) -> Json:
 
 
 def _network_policy(item: Json, spare: Spare, tier: str) -> Json:
-    app = item["spec"]["podSelector"].get("matchLabels", {}).get("app")
+    app = item["spec"].get("podSelector", {}).get("matchLabels", {}).get("app")
     return dict(merge(item, {"spec": {"podSelector": {"matchLabels": {"app": spare(app or tier)}}}}))
 
 
 def _quota(item: Json, _spare: Spare, _tier: str) -> Json:
-    return dict(merge(item, {"spec": {"scopes": ["Terminating"]}}))
+    """A scope goes only with limits on pods."""
+    others = [name for name in item["spec"]["hard"] if not re.fullmatch(r"pods|(\w+\.)?(cpu|memory)", name)]
+    return dict(merge(item, {"spec": {"scopes": ["Terminating"], "hard": dict.fromkeys(others)}}))
 
 
 def _binding(item: Json, spare: Spare, _tier: str) -> Json:

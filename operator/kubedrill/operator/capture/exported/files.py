@@ -87,8 +87,23 @@ def json_documents(path: Path) -> Iterator[Any]:
 def documents(path: Path) -> Iterable[Any]:
     if path.suffix.lower() in (".json", ".jsonl"):
         return json_documents(path)
-    # By way of JSON, so that keys are text and no two parts are one object.
-    return [json.loads(json.dumps(document)) for document in yaml.load_all(path.read_bytes(), _Loader)]
+    return yaml_documents(path.read_bytes())
+
+
+def yaml_documents(content: bytes) -> list[Any]:
+    """By way of JSON, so that keys are text and no two parts are one object."""
+    return [json.loads(json.dumps(document)) for document in yaml.load_all(content, _Loader)]
+
+
+def items_of(document: Any) -> Iterator[Any]:
+    if isinstance(document, list):
+        yield from document
+    elif isinstance(document, dict) and str(document.get("kind")).endswith("List") and "items" in document:
+        # The API, unlike kubectl, gives the kind once for the whole list.
+        about = {"apiVersion": document.get("apiVersion"), "kind": document["kind"].removesuffix("List")}
+        yield from (about | item for item in document["items"] or [])
+    elif document is not None:
+        yield document
 
 
 def _unreadable(file: Path, named: bool, what: str, reason: str, notes: Notes) -> None:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kubedrill.formats import limits
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS, Entity, canonical_kind
 from kubedrill.formats.errors import BadInput
 from kubedrill.operator.capture.exported import hindsight
-from kubedrill.operator.capture.exported.files import documents, read_each
+from kubedrill.operator.capture.exported.files import documents, items_of, read_each
 from kubedrill.operator.capture.exported.times import Clock
 from kubedrill.operator.capture.own import Scope
 from kubedrill.operator.capture.recorder import Sighting
@@ -42,7 +42,7 @@ class Manifests:
                 self._take(one._replace(late=late and hindsight.is_from_a_cluster(one.item)), path)
 
     def _read(self, file: Path) -> list[Version]:
-        items = [item for document in documents(file) for item in _items(document)]
+        items = [item for document in documents(file) for item in items_of(document)]
         limits.require_shallow(file, items)
         for item in items:
             if not (isinstance(item, dict) and all(isinstance(x, str) and x for x in _identity(item))):
@@ -114,17 +114,6 @@ def sightings(before: Manifests, after: Manifests, scope: Scope, *, complete: bo
             raise BadInput(f"{key[0]} is newer in --before than in --after. Are the two swapped?")
         else:
             yield Sighting(scope.end, "MODIFIED", new.item)
-
-
-def _items(document: Any) -> Iterator[Any]:
-    if isinstance(document, list):
-        yield from document
-    elif isinstance(document, dict) and str(document.get("kind")).endswith("List") and "items" in document:
-        # The API, unlike kubectl, gives the kind once for the whole list.
-        about = {"apiVersion": document.get("apiVersion"), "kind": document["kind"].removesuffix("List")}
-        yield from (about | item for item in document["items"] or [])
-    elif document is not None:
-        yield document
 
 
 def _identity(item: Json) -> tuple[object, object]:

@@ -1,0 +1,67 @@
+"""What a cluster needs for a team's own application: its images, a fence, and its alert rules."""
+
+import io
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+import yaml
+
+from kubedrill.cluster import addons, execution
+from kubedrill.cluster.images.imported import folder_of
+from kubedrill.cluster.kind.nodes import Nodes, cluster_of
+from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.cluster.waiting import until_clear
+from kubedrill.formats.documents import Json
+from kubedrill.formats.entity import Entity
+from kubedrill.formats.errors import BadInput, KubedrillError
+from kubedrill.formats.plan import Plan
+from kubedrill.operator.monitoring import NAMESPACE, Monitor
+
+ONLY_ON_OURS = "your own application may name real hosts, so it runs only on kind or the embedded cluster"
+
+
+def host(kube: Kube, plans: Iterable[Plan]) -> None:
+    """The embedded cluster has no way out, and reads images from the cache."""
+    if not (apps := [plan.app for plan in plans if plan.app]):
+        return
+    stores = {app.images: app.name for app in apps if app.images}
+    for name, title in stores.items():
+        if not folder_of(name).exists():
+            raise BadInput(f"the images of {title} are not on this machine: play it once with --app")
+    if cluster_of((known := kube.items("Node"))[0]):
+        (nodes := Nodes.of(kube)).fence(known)
+        for name in stores:
+            nodes.copy(folder_of(name), f"{addons.STORE}/{name}")
+
+
+@contextmanager
+def ruled(kube: Kube, monitor: Monitor, rules: list[Json], stop: threading.Event) -> Iterator[None]:
+    """They go through the API straight to Prometheus, since a ConfigMap takes up to a minute to arrive."""
+    if not rules:
+        yield
+        return
+    for rule in rules:
+        try:
+            monitor.query(rule["expr"])
+        except ApiError as error:
+            raise BadInput(f"Prometheus cannot evaluate {rule['expr'].strip()}: {error}") from error
+    (pod, *_), file = kube.items("Pod", NAMESPACE, "app=prometheus"), f"/data/rules-{monitor.namespace}.yaml"
+
+    def reload_after(script: str, text: str = "") -> None:
+        command = ["sh", "-c", f"{script} && kill -HUP 1", "sh", file]
+        execution.output(kube, Entity.of(pod), "prometheus", command, io.BytesIO(text.encode()))
+
+    def refusal() -> str | None:
+        return (
+            None if monitor.has_rules() else "Prometheus does not take the rules: try `promtool check rules`"
+        )
+
+    try:
+        text = yaml.safe_dump({"groups": [{"name": monitor.namespace, "rules": rules}]})
+        reload_after('cat >"$1.new" && mv "$1.new" "$1"', text)
+        until_clear(refusal, 30, stop)
+        yield
+    finally:
+        with suppress(KubedrillError):  # What ended the incident is the error to report.
+            reload_after('rm -f "$1"')
