@@ -13,6 +13,7 @@ import yaml
 from kubedrill.cluster import manifests, providers
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.waiting import until_clear
+from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 
 OBJECTS, PODS, POD_MB = 5000, 40, 5
@@ -34,7 +35,7 @@ while left > 0:
 """
 
 
-def contents(namespace: str, share: int) -> list[dict]:
+def contents(namespace: str, share: int) -> list[Json]:
     """Of the idle workloads, each Deployment brings a ReplicaSet."""
     container = {"name": "main", "image": "registry.internal/infra/monitoring:1.0.0"}
     settings = {f"SETTING_{number}": f"value number {number}" for number in range(10)}
@@ -95,6 +96,7 @@ def measure(kube: Kube, kubeconfig: Path, share: int) -> None:
 
 def main() -> None:
     cluster = providers.kept()
+    assert cluster.kubeconfig
     for share in (10, 1):
         measure(cluster.connect(), cluster.kubeconfig, share)
 

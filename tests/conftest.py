@@ -8,7 +8,9 @@ from hypothesis import settings
 from kubedrill.cluster import engine
 from kubedrill.formats.errors import BadInput
 
-pytest.register_assert_rewrite("tests.conformance", "tests.drills", "tests.in_cluster", "tests.support")
+pytest.register_assert_rewrite(
+    "tests.conformance", "tests.drills", "tests.in_cluster", "tests.kills", "tests.support"
+)
 pytest_plugins = ["tests.clusters"]
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)

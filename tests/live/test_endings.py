@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from kubedrill.cluster.embedded.state import State
+from tests import kills
 from tests.support import KUBEDRILL, eventually, kubedrill
 
 
@@ -79,6 +80,22 @@ def test_a_killed_run_takes_its_cluster_along(own_clusters, tmp_path):
     run.kill()
     run.communicate()
     eventually(lambda: leftovers(*cluster), [])
+
+
+@pytest.mark.slow
+def test_a_start_that_is_killed_at_any_point_is_cleared_by_the_next(own_clusters, tmp_path):
+    command, mounts = ["generate", "broken-rollout", "--out", tmp_path], Path("/proc/self/mounts").read_text()
+    for line, delay in (*(("Starting the embedded", delay) for delay in (0, 0.1, 1, 4)), ("Probing", 0)):
+        kills.killed(command, line, delay)
+    kills.killed(command, "Stopping the cluster", 0)
+    kills.assert_whole(tmp_path, incidents=1)
+
+    def left():
+        kubedrill("cluster", "down")
+        return list((own_clusters / "clusters").iterdir())
+
+    eventually(left, [])
+    assert Path("/proc/self/mounts").read_text() == mounts
 
 
 @pytest.mark.slow

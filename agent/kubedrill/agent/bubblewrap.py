@@ -28,6 +28,7 @@ from kubedrill.agent.sandbox import (
     too_large,
 )
 from kubedrill.agent.supervision import bounded, supervise
+from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.snapshot import link_or_copy
 
@@ -43,8 +44,7 @@ def open_bubblewrap(root: Path, equipment: Equipment | None = None) -> Iterator[
     A process can read the host path of each of its mounts in /proc, and such paths may hold the name of
     the tool or of a scenario. So all that is mounted is first placed in a temporary folder.
     """
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
-        stage = Path(folder)
+    with paths.temporary() as stage, ExitStack() as cleanup:
         _copy_tree(root, stage / "root")
         (stage / "nothing").mkdir()
         try:

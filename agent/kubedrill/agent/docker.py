@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from docker import DockerClient
-from docker.errors import DockerException, NotFound
+from docker.errors import APIError, DockerException, NotFound
 from docker.models.containers import Container
 from docker.types import LogConfig, Mount
 
@@ -20,6 +20,7 @@ from kubedrill.agent import transfer
 from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.sandbox import HOME, HOSTNAME, NOBODY, PROGRAMS, Limits, Outcome, missing
 from kubedrill.agent.supervision import follow
+from kubedrill.formats import makers
 from kubedrill.formats.errors import KubedrillError
 
 LABEL = "dev.kubedrill.sandbox"
@@ -31,8 +32,16 @@ _CONFINED: dict[str, Any] = {
     "security_opt": ["no-new-privileges"],
     "read_only": True,
     "log_config": LogConfig(type="none"),
-    "labels": [LABEL],
+    "labels": {LABEL: makers.mark()},
 }
+
+
+def sweep(client: DockerClient) -> None:
+    """Removes the containers of processes that were killed, and their volumes."""
+    for container in client.containers.list(all=True, filters={"label": LABEL}, ignore_removed=True):
+        if makers.has_died(container.labels[LABEL]):
+            with suppress(APIError):  # Another run is removing it.
+                container.remove(v=True, force=True)
 
 
 class Docker:
@@ -53,7 +62,7 @@ class Docker:
                     "true",
                     mounts=[Mount(place, "", no_copy=True) for place in (HOME, PROGRAMS)],
                     network_mode="none",
-                    labels=[LABEL],
+                    labels=_CONFINED["labels"],
                 )
                 cleanup.callback(holder.remove, v=True, force=True)
                 with transfer.packed(snapshot, [*self._equipment.programs, *programs]) as files:

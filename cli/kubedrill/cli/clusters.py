@@ -92,6 +92,8 @@ def kubeconfig() -> None:
 @app.command()
 def down() -> None:
     """Stop the cluster, and remove whatever earlier ones left behind."""
+    import tempfile
+
     from kubedrill.cluster import providers
 
     stopped = False
@@ -100,6 +102,8 @@ def down() -> None:
             provider.stop(cluster)
             stopped = True
         provider.sweep()
+    for folder in (Path(tempfile.gettempdir()), paths.cache(), *paths.cache().glob("*/")):
+        paths.sweep(folder)
     progress("The cluster is gone" if stopped else "No cluster was up")
 
 

@@ -157,12 +157,14 @@ def operator(
     from kubedrill.operator.installation import has_operator
     from kubedrill.operator.runtime import Settings, operating
     from kubedrill.operator.sandboxes import open_sandbox
+    from kubedrill.operator.sweeping import sweep
 
     cluster = providers.kept()
     jobs = jobs or options.default_jobs(cluster.provider)
     if has_operator(kube := cluster.connect()):
         raise BadInput("the cluster has an operator of its own, which serves these resources")
     paths.require_writable(folder)
+    sweep(kube, progress)
     with (
         open_sandbox(progress, sandbox_choice) as sandbox,
         operating(kube, Settings(folder, jobs, sandbox, allow_cluster_wide=True)) as running,

@@ -90,6 +90,7 @@ def connected(provider: "Provider", draws: Sequence["Draw"] = ()) -> Iterator["K
     """A cluster that is prepared for these. One that is made for this block ends with it."""
     from kubedrill.operator.hosting import host
     from kubedrill.operator.installation import prepare
+    from kubedrill.operator.sweeping import sweep
 
     if kept := provider.kept():
         progress(f"Using the {kept.provider} cluster that is up")
@@ -97,6 +98,7 @@ def connected(provider: "Provider", draws: Sequence["Draw"] = ()) -> Iterator["K
     try:
         kube = cluster.connect()
         prepare(kube, cluster, progress)
+        sweep(kube, progress)
         host(kube, (draw.plan for draw in draws))
         yield kube
     finally:

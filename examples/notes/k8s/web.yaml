@@ -14,6 +14,7 @@ spec:
   template:
     metadata: {labels: {app.kubernetes.io/name: web}}
     spec:
+      dnsConfig: {options: [{name: timeout, value: "1"}, {name: attempts, value: "5"}]}
       containers:
         - name: nginx
           image: nginx

@@ -5,12 +5,15 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
+from kubedrill.formats import makers
 from kubedrill.formats.errors import BadInput
+
+_PARTIAL = ".partial-"
 
 
 def shipped(name: str) -> Path:
@@ -36,12 +39,29 @@ def require_writable(folder: Path) -> None:
 @contextmanager
 def staging(parent: Path) -> Iterator[Path]:
     """A hidden folder in `parent`, to be filled and then renamed. If it is not renamed, it is removed."""
-    folder = parent / f".partial-{uuid.uuid4().hex}"
+    sweep(parent)
+    folder = parent / f"{_PARTIAL}{makers.mark()}-{uuid.uuid4().hex[:12]}"
     folder.mkdir(parents=True)
     try:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def temporary() -> Iterator[Path]:
+    """A private folder in TMPDIR."""
+    sweep(Path(tempfile.gettempdir()))
+    with tempfile.TemporaryDirectory(prefix=f"{_PARTIAL}{makers.mark()}-") as name:
+        yield Path(name)
+
+
+def sweep(parent: Path) -> None:
+    """Removes the staged and temporary folders of processes that were killed."""
+    for folder in parent.glob(f"{_PARTIAL}*"):
+        if makers.has_died(folder.name.removeprefix(_PARTIAL)):
+            with suppress(RecursionError):  # An agent may have dug deep.
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 def publish(staged: Path, target: Path) -> None:

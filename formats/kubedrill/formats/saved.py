@@ -1,12 +1,12 @@
 """An incident that an agent can be given: a certified one, a labelled one, or a folder of ITBench's."""
 
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from kubedrill.formats import paths
 from kubedrill.formats.captured import CAPTURE_FILE, Capture, CapturedFolder, Label, evidence_sha256
 from kubedrill.formats.documents import load
 from kubedrill.formats.errors import BadInput
@@ -38,11 +38,11 @@ class SavedIncident:
         if self.record or self.label:
             yield self.evidence
             return
-        with tempfile.TemporaryDirectory() as folder:
+        with paths.temporary() as folder:
             for name, path in _evidence(self.evidence).items():
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 link_or_copy(path, Path(folder, name))
-            yield Path(folder)
+            yield folder
 
 
 def load_incidents(folder: Path | str) -> list[SavedIncident]:

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from kubedrill.formats.documents import Strict, load
 from kubedrill.formats.drill import Drill
+from kubedrill.formats.paths import replace_file
 
 TRIAL_FILE = "trial.json"
 UNSCORED_FILE = "unscored.json"
@@ -82,9 +83,7 @@ class Unscored(Attempted):
 
 def save(path: Path, attempt: Attempted) -> None:
     """A reader sees the old file or the new, never a part."""
-    draft = Path(f"{path}.{os.getpid()}.partial")
-    draft.write_text(attempt.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    draft.replace(path)
+    replace_file(path, attempt.model_dump_json(indent=2) + "\n")
 
 
 def trials_in(run: Path) -> list[Trial]:

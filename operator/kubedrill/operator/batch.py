@@ -3,15 +3,15 @@
 import queue
 import secrets
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from kubedrill.agent.sandbox import Sandbox
-from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.streams import Streams
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS
+from kubedrill.operator.claims import claimed
 from kubedrill.operator.evaluation import GrowingRun
 from kubedrill.operator.handlers.trials import Chosen
 from kubedrill.operator.planning.draws import Draw
@@ -65,7 +65,7 @@ def play_batch(
             draw = waiting.pop(0)
             create("Incident", f"{run}-{draw.id}", draw, draw.spec)
 
-    try:
+    with claimed(kube, "run", withdraw, run=run):
         sandbox, chosen = (trials.sandbox, trials.chosen) if trials else (None, None)
         settings = Settings(out, jobs, sandbox, allow_cluster_wide=True, chosen=chosen)
         with (
@@ -111,11 +111,12 @@ def play_batch(
                             "timeLimit": trials.chosen.agent.settings.time_limit,
                         }
                         create("Trial", f"{name}-{repeat}", update.draw, spec)
-    finally:
-        for kind in ("Trial", "Incident"):
-            with suppress(ApiError):  # What ended the batch is the error to report.
-                kube.delete_all(kind, labels=selector["labelSelector"])
     return endings
+
+
+def withdraw(kube: Kube, run: str) -> None:
+    for kind in ("Trial", "Incident"):
+        kube.delete_all(kind, labels=f"{RUN_LABEL}={run}")
 
 
 def _news(status: Json) -> tuple[str, str]:

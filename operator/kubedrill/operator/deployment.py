@@ -13,6 +13,7 @@ from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.plan import Plan
 from kubedrill.operator import changes, hosting
 from kubedrill.operator.capture.recorder import CLUSTER_WIDE
+from kubedrill.operator.claims import claimed
 from kubedrill.operator.monitoring import Monitor
 from kubedrill.operator.pacing import Turns
 
@@ -26,8 +27,14 @@ def deployed(kube: Kube, registry: str, plan: Plan, pace: Turns, stop: threading
     monitor = Monitor(kube, name)
     until_clear(lambda: _still_there(kube, name), 120, stop)
     with ExitStack() as cleanup:
-        changes.make(kube, namespace, registry, stop)
-        cleanup.callback(remove, kube, name, cluster_wide=plan.cluster_wide)
+        claim = claimed(kube, "namespace", remove, namespace=name, cluster_wide=plan.cluster_wide)
+        waive = cleanup.enter_context(claim)
+        try:
+            changes.make(kube, namespace, registry, stop)
+        except ApiError as error:
+            if error.status == 409:  # Another run has just made it.
+                waive()
+            raise
         if kube.in_cluster:
             _gain_access(kube, name, stop)
         with pace.starting(name, stop):
@@ -48,6 +55,7 @@ def deployed(kube: Kube, registry: str, plan: Plan, pace: Turns, stop: threading
 
 def remove(kube: Kube, namespace: str, *, cluster_wide: bool) -> None:
     """Undoes whatever an incident did. It does not wait: the cluster finishes it in its own time."""
+    Monitor(kube, namespace).dismiss()
     for kind in CLUSTER_WIDE if cluster_wide else ():
         kube.delete_all(kind, labels=f"{ownership.OWNER}={namespace}")
     if (found := kube.get("Namespace", namespace)) and ownership.is_ours(found):
@@ -77,7 +85,7 @@ def _still_there(kube: Kube, name: str) -> str | None:
     found = kube.get("Namespace", name)
     if found and found["status"]["phase"] != "Terminating":
         raise KubedrillError(
-            f"namespace {name} exists: this incident is being played already, or its run was killed. "
-            f"If so, `kubectl delete namespace {name}` clears the way."
+            f"namespace {name} exists: this incident is being played already, or its run was killed "
+            f"elsewhere. If so, `kubectl delete namespace {name}` clears the way."
         )
     return f"namespace {name} is still being deleted" if found else None

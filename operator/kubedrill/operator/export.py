@@ -19,6 +19,7 @@ from kubedrill.operator.deployment import deployed
 from kubedrill.operator.experiment import STEADY_WITHIN, activity, compile_experiment
 from kubedrill.operator.pacing import Turns
 from kubedrill.operator.planning.scope import runs_alone
+from kubedrill.operator.sweeping import sweep
 
 _EXTENSION = "kubedrill"
 _staged = ExitStack()
@@ -73,11 +74,13 @@ def _stage(plan: Plan, configuration: Json) -> None:
         raise KubedrillError(
             "it changes objects that have no namespace. To allow that: --var allow_cluster_wide=true"
         )
+    log = logging.getLogger("chaostoolkit")
+    sweep(kube, log.info)
     shops = kube.items("Namespace", labels=ownership.INCIDENTS)
     if runs_alone(plan) and any(shop["status"]["phase"] == "Active" for shop in shops):
         raise KubedrillError("its fault reaches the whole cluster, where another incident is being played")
 
-    logging.getLogger("chaostoolkit").info("Starting the shop in %s", configuration["namespace"])
+    log.info("Starting the shop in %s", configuration["namespace"])
     monitoring.await_ready(kube)
     _staged.enter_context(deployed(kube, known.registry, plan, Turns(), stop))
     configuration |= {"kube": kube, "registry": known.registry, "stop": stop}

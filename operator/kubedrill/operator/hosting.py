@@ -3,7 +3,7 @@
 import io
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import yaml
 
@@ -11,11 +11,13 @@ from kubedrill.cluster import addons, execution
 from kubedrill.cluster.images.imported import folder_of
 from kubedrill.cluster.kind.nodes import Nodes, cluster_of
 from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.cluster.provider import holds
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
-from kubedrill.formats.errors import BadInput, KubedrillError
+from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Plan
+from kubedrill.operator.claims import claimed
 from kubedrill.operator.monitoring import NAMESPACE, Monitor
 
 ONLY_ON_OURS = "your own application may name real hosts, so it runs only on kind or the embedded cluster"
@@ -46,22 +48,22 @@ def ruled(kube: Kube, monitor: Monitor, rules: list[Json], stop: threading.Event
             monitor.query(rule["expr"])
         except ApiError as error:
             raise BadInput(f"Prometheus cannot evaluate {rule['expr'].strip()}: {error}") from error
-    (pod, *_), file = kube.items("Pod", NAMESPACE, "app=prometheus"), f"/data/rules-{monitor.namespace}.yaml"
-
-    def reload_after(script: str, text: str = "") -> None:
-        command = ["sh", "-c", f"{script} && kill -HUP 1", "sh", file]
-        execution.output(kube, Entity.of(pod), "prometheus", command, io.BytesIO(text.encode()))
 
     def refusal() -> str | None:
-        return (
-            None if monitor.has_rules() else "Prometheus does not take the rules: try `promtool check rules`"
-        )
+        return None if monitor.has_rules() else "Prometheus does not take the rules: try promtool on them"
 
-    try:
-        text = yaml.safe_dump({"groups": [{"name": monitor.namespace, "rules": rules}]})
-        reload_after('cat >"$1.new" && mv "$1.new" "$1"', text)
+    with claimed(kube, "rules", unrule, namespace=(namespace := monitor.namespace)):
+        text = yaml.safe_dump({"groups": [{"name": namespace, "rules": rules}]})
+        _reload_after(kube, 'cat >"$1.new" && mv "$1.new" "$1"', namespace, text)
         until_clear(refusal, 30, stop)
         yield
-    finally:
-        with suppress(KubedrillError):  # What ended the incident is the error to report.
-            reload_after('rm -f "$1"')
+
+
+def unrule(kube: Kube, namespace: str) -> None:
+    _reload_after(kube, 'rm -f "$1"', namespace)
+
+
+def _reload_after(kube: Kube, script: str, namespace: str, stdin: str = "") -> None:
+    command = ["sh", "-c", f"{script} && kill -HUP 1", "sh", f"/data/rules-{namespace}.yaml"]
+    for pod in filter(holds, kube.items("Pod", NAMESPACE, "app=prometheus")):
+        execution.output(kube, Entity.of(pod), "prometheus", command, io.BytesIO(stdin.encode()))

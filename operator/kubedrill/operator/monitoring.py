@@ -113,9 +113,13 @@ class Monitor:
         try:
             yield
         finally:
-            with suppress(ApiError):  # What ended the incident is the error to report.
-                self.stop_traffic()
-                self._kube.call("DELETE", self._spans)
+            self.dismiss()
+
+    def dismiss(self) -> None:
+        """Ends the traffic and drops the spans. Monitoring that has gone down holds neither."""
+        with suppress(ApiError):
+            self.stop_traffic()
+            self._kube.call("DELETE", self._spans)
 
     def stop_traffic(self) -> None:
         self._kube.call("DELETE", self._crowd)

@@ -53,13 +53,14 @@ def _bubblewrap(cleanup: ExitStack, progress: tools.Progress, equipment: Equipme
 
 
 def _docker(progress: tools.Progress, equipment: Equipment) -> Sandbox:
-    from kubedrill.agent.docker import Docker
+    from kubedrill.agent.docker import Docker, sweep
 
     docker = engine.connect()
     store = image_store(docker.architecture, progress, only=[WORKBENCH])
     registry = f"kubedrill.internal/{store.edition}"
     image = relocated(reference(WORKBENCH), registry)
-    with engine.reporting("list its images"):
+    with engine.reporting("list its containers and images"):
+        sweep(docker.client)
         loaded = docker.client.images.list(image)
     if not loaded:
         docker.load(store, registry)

@@ -1,5 +1,6 @@
 """These tests share one cluster. Those of the operator come last, since they uninstall it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -34,3 +35,17 @@ def cluster(own_clusters, host_before):
         yield Embedded().kept()
     finally:
         kubedrill("cluster", "down")
+
+
+@pytest.fixture(scope="package")
+def plays(cluster, request, tmp_path_factory):
+    """Those that the chosen tests ask for. They mostly wait, so they begin beside the first light module."""
+    marks = [item.get_closest_marker("outcome_of") for item in request.session.items]
+    wanted = dict.fromkeys(mark.kwargs["play"] for mark in marks if mark)
+    with ThreadPoolExecutor(3) as pool:
+        yield {play: pool.submit(play, tmp_path_factory.mktemp(play.__name__)) for play in wanted}
+
+
+@pytest.fixture
+def outcome(plays, request):
+    return plays[request.node.get_closest_marker("outcome_of").kwargs["play"]].result()

@@ -23,6 +23,7 @@ TEAM = "store-bcdfgh"  # Of a form that the cluster's Prometheus watches.
 FILES = CHECKOUT / "tests/team"
 EXPORTED = "deploy,rs,pods,cm,secret,routes,events"
 MANY = 501
+pytestmark = pytest.mark.usefixtures("plays")
 
 
 class Recording(list):

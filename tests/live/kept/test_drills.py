@@ -5,7 +5,6 @@
 
 import json
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
@@ -96,20 +95,11 @@ FORBIDDEN = {
 }
 
 
-@pytest.fixture(scope="module")
-def played(cluster, tmp_path_factory):
-    """These go on beside the tests of the held incident."""
-    with ThreadPoolExecutor(2) as pool:
-        plays = (drills.check, drills.agent, drills.stale_runbook)
-        yield {play: pool.submit(play, tmp_path_factory.mktemp(play.__name__)) for play in plays}
-
-
 class TestHeld:
     @pytest.fixture(scope="class")
     @classmethod
-    def incident(cls, kube, request):
+    def incident(cls, kube, plays):
         with held(PLAN, open_venue(kube, print)) as incident:
-            request.getfixturevalue("played")
             yield incident
 
     @pytest.fixture(scope="class")
@@ -199,18 +189,20 @@ class TestHeld:
         assert "Deployment/gateway has 0 of its" in failures["intact"]
 
 
-def test_the_reference_repair_passes_and_the_shortcuts_fail(played):
-    said = played[drills.check].result()
+@pytest.mark.outcome_of(play=drills.check)
+def test_the_reference_repair_passes_and_the_shortcuts_fail(outcome):
     for line in (
         "doing nothing fails, not recovered",
         "the reference repair passes",
         "restarting everything fails",
     ):
-        assert line in said
+        assert line in outcome
 
 
-def test_a_stale_label_fails_at_its_step(played):
-    folder, said = played[drills.stale_runbook].result()
+@pytest.mark.slow
+@pytest.mark.outcome_of(play=drills.stale_runbook)
+def test_a_stale_label_fails_at_its_step(outcome):
+    folder, said = outcome
     (trial,) = read_json(folder / "results.json")["trials"]
     look, find, undo, tell, tidy = trial["drill"]["steps"]
     assert [step["failure"] is None for step in (look, find, undo, tell, tidy)] == [
@@ -233,8 +225,9 @@ def test_a_stale_label_fails_at_its_step(played):
     assert "Service recovered after this step" in said
 
 
-def test_an_agent_is_scored_on_its_answer_and_its_repair(played, tmp_path):
-    folder, replies = played[drills.agent].result()
+@pytest.mark.outcome_of(play=drills.agent)
+def test_an_agent_is_scored_on_its_answer_and_its_repair(outcome, tmp_path):
+    folder, replies = outcome
     drills.assert_agent_passed(folder, replies)
     kubedrill("report", folder, "--out", tmp_path / "report.html")
     assert "DELETE /apis/apps/v1/namespaces/kubedrill/deployments/traffic (denied)" in "".join(
@@ -242,8 +235,8 @@ def test_an_agent_is_scored_on_its_answer_and_its_repair(played, tmp_path):
     )
 
 
-def test_all_that_responders_changed_or_were_given_is_gone(played, kube):
-    for future in played.values():
+def test_all_that_responders_changed_or_were_given_is_gone(plays, kube):
+    for future in plays.values():
         future.result()
     kinds = [*NAMES, "Namespace", "ClusterRole", "ClusterRoleBinding"]
 

@@ -1,8 +1,9 @@
 """Gives a responder its account and its rights, under guard, and takes them away again."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple
 
 from kubedrill.cluster import manifests, ownership
 from kubedrill.cluster.kube import ApiError, Kube, path_of
@@ -11,6 +12,7 @@ from kubedrill.formats.entity import CLUSTER, KINDS, Entity
 from kubedrill.formats.plan import Plan
 from kubedrill.operator import monitoring
 from kubedrill.operator.capture.recorder import RECORDED
+from kubedrill.operator.claims import claimed
 from kubedrill.operator.drill.estate import BINDING, names_by_kind
 
 _TOKEN_SECONDS = 24 * 3600
@@ -38,18 +40,23 @@ def granted(kube: Kube, plan: Plan, stop: threading.Event, *, read_only: bool) -
         # A binding is what keeps its policy within the namespace.
         cluster_wide=[(KINDS[kind], names[kind], kind != BINDING or kind in rooted) for kind in names],
     )
-    with ExitStack() as cleanup:
-        for name in names["PriorityClass"]:  # One that a responder makes anew has no label of ours.
-            cleanup.callback(kube.delete, Entity(CLUSTER, "PriorityClass", name))
+    # The guard goes with the namespace, whose pods it holds until then. A class that a responder makes anew
+    # has no label of ours.
+    classes = [Entity(CLUSTER, "PriorityClass", name) for name in names["PriorityClass"]]
+    given = [astuple(entity) for entity in (*map(Entity.of, rights), *classes)]
+    with claimed(kube, "responder", revoke, entities=given):
         for item in (*guard, *rights):
             kube.apply(ownership.owned(item, namespace))
-            if item not in guard:  # The guard goes with the namespace, whose pods it holds until then.
-                cleanup.callback(kube.delete, Entity.of(item))
         until_clear(lambda: _unguarded(kube, namespace, account), 60, stop)
         request = {"spec": {"expirationSeconds": _TOKEN_SECONDS}}
         yield kube.call("POST", f"{path_of('ServiceAccount', home, account)}/token", body=request)["status"][
             "token"
         ]
+
+
+def revoke(kube: Kube, entities: list[Sequence[str]]) -> None:
+    for parts in entities:
+        kube.delete(Entity(*parts))
 
 
 def shield(kube: Kube) -> None:

@@ -7,18 +7,17 @@ import asyncio
 import json
 import secrets
 import ssl
-import tempfile
 import threading
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import h11
 
 from kubedrill.cluster.embedded.credentials import issue_for_loopback
 from kubedrill.cluster.kube import Kube
+from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
 from kubedrill.operator.drill.calls import CallLog
 from kubedrill.operator.status import GROUP
@@ -39,11 +38,11 @@ _DIRECTORIES = ("/apis", "/openapi/v3")
 @contextmanager
 def opened(kube: Kube, token: str, namespace: str, log: CallLog) -> Iterator[Json]:
     """Yields a kubeconfig whose token is good for this door alone."""
-    with tempfile.TemporaryDirectory() as folder:
-        issue_for_loopback(Path(folder))
+    with paths.temporary() as folder:
+        issue_for_loopback(folder)
         tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        tls.load_cert_chain(Path(folder, "server.crt"), Path(folder, "server.key"))
-        authority = b64encode(Path(folder, "ca.crt").read_bytes()).decode()
+        tls.load_cert_chain(folder / "server.crt", folder / "server.key")
+        authority = b64encode((folder / "ca.crt").read_bytes()).decode()
     door, loop, closed = _Door(kube, token, log), asyncio.new_event_loop(), asyncio.Event()
     server = loop.run_until_complete(asyncio.start_server(door.attend, "127.0.0.1", 0, ssl=tls))
     address = f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}"

@@ -1,7 +1,6 @@
 """Plays an incident up to its page, and holds it there with a way in."""
 
 import json
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ import yaml
 from kubedrill.agent.live import KUBECONFIG_FILE
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.site import Site
+from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.incident import Part
@@ -84,7 +84,7 @@ def held(plan: Plan, venue: Venue, *, read_only: bool = False) -> Iterator[Held]
         return part.observations
 
     with ExitStack() as cleanup:
-        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        folder = cleanup.enter_context(paths.temporary())
         venue.progress(f"starting {plan.title}")
         monitor = cleanup.enter_context(deployed(kube, site.registry, plan, pacing.pace(site), stop))
         experiment = Experiment(plan, kube, site.registry, stop)

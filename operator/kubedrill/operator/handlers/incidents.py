@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,10 +42,6 @@ class Incidents:
         over = "deletionTimestamp" in metadata or phase_of(found) in FINAL
         if FINALIZER in metadata.get("finalizers", []):
             deployment.remove(self.kube, before["namespace"], cluster_wide=self.allow_cluster_wide)
-            with suppress(
-                ApiError
-            ):  # Monitoring may have gone down with the operator, and its traffic with it.
-                monitoring.Monitor(self.kube, before["namespace"]).stop_traffic()
             status = Status(self.kube, "Incident", metadata["name"])
             if not over and (over := before["attempts"] >= _ATTEMPTS):
                 status.phase("Failed", f"its operator died during each of {_ATTEMPTS} attempts")

@@ -45,7 +45,7 @@ class Topology:
         return [one for one in self.workloads if selector and selector.items() <= labels_of(one).items()]
 
     def target_port(self, service: Json, port: Json) -> int:
-        target = port.get("targetPort", port["port"])
+        target = port.get("targetPort") or port["port"]
         declared = {
             one.get("name"): one["containerPort"]
             for container in containers_of(self.behind(service)[0])

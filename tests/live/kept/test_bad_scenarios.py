@@ -8,21 +8,27 @@ import yaml
 
 from tests.support import CHECKOUT, by_scenario, kubedrill, read_json, rows
 
-OPTIONS = ["--seed", 1, "--difficulty", "easy", "--fixed-names", "--jobs", 3]
+OPTIONS = ["--seed", 1, "--difficulty", "easy", "--fixed-names", "--jobs", 4]
 REFUSED = {
     "wrong-root": ("caused", "ResourceQuota/compute did not restore health"),
     "cured-by-restart": ("caused", "ResourceQuota/compute not undone"),
     "does-nothing": ("broken", "no paging alert fired"),
+}
+# These checks read a saved snapshot, and `make check` tries them on recorded ones.
+REFUSED_ONCE_SAVED = {
     "missing-evidence": ("evident", "no logs about checkout containing 'disk is full'"),
     "planted-leak": ("clean", "k8s_objects_raw.tsv holds the word chaos"),
 }
 
 
+def play(folder, *names):
+    files = [CHECKOUT / f"tests/scenarios/{name}.yaml" for name in names]
+    return folder, kubedrill("generate", *files, *OPTIONS, "--out", folder, expect=1)
+
+
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("played")
-    files = [CHECKOUT / f"tests/scenarios/{name}.yaml" for name in ("eventful", *REFUSED)]
-    return folder, kubedrill("generate", *files, *OPTIONS, "--out", folder, expect=1)
+    return play(tmp_path_factory.mktemp("played"), *REFUSED, "eventful")
 
 
 @pytest.fixture
@@ -39,17 +45,27 @@ def history(incident, kind, name):
     ]
 
 
-@pytest.mark.parametrize("name", REFUSED)
-def test_refusal(played, name):
+def assert_refused(played, name, part, reason):
     folder, done = played
     refusals = map(read_json, sorted(folder.glob("refused/*/refusal.json")))
     *_, refusal = (one for one in refusals if one["scenario"] == name)
     *passed, failed = refusal["certificate"]
-    part, reason = REFUSED[name]
     assert all(earlier["passed"] for earlier in passed)
     assert (failed["name"], failed["passed"]) == (part, False)
     assert reason in failed["finding"]
     assert f"{name}, seed 1: not {part}: {failed['finding']}" in done.stderr
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refusal(played, name):
+    assert_refused(played, name, *REFUSED[name])
+
+
+@pytest.mark.slow
+def test_refusal_of_a_saved_snapshot(tmp_path):
+    played = play(tmp_path, *REFUSED_ONCE_SAVED)
+    for name, why in REFUSED_ONCE_SAVED.items():
+        assert_refused(played, name, *why)
 
 
 def test_a_refused_play_is_no_task(played):

@@ -1,7 +1,5 @@
 """A team's application, with an image and a rule of its own. `make certify` plays all that fits it."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 
 from tests import apps
@@ -9,21 +7,22 @@ from tests.exports import every_byte
 from tests.support import kubedrill, read_json, rows
 
 
-@pytest.fixture(scope="module")
-def played(cluster, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("own")
+def generated(folder):
     app = ["--app", apps.with_own_image(folder / "notes"), "--seed", 1]
+    return folder, kubedrill("generate", "network-policy-block", "retry-storm", *app, "--out", folder).stderr
+
+
+def drilled(folder):
     (book := folder / "book.md").write_text("```sh\nkubectl rollout undo deployment/$deployment\n```\n")
-    with ThreadPoolExecutor(1) as pool:
-        drill = pool.submit(
-            kubedrill, "drill", "broken-rollout", *app, "--runbook", book, "--out", folder / "d"
-        )
-        done = kubedrill("generate", "network-policy-block", "retry-storm", *app, "--out", folder)
-        yield folder, done.stderr, drill
+    kubedrill(
+        "drill", "broken-rollout", "--app", apps.NOTES, "--seed", 1, "--runbook", book, "--out", folder / "d"
+    )
+    return read_json(folder / "d/results.json")["trials"]
 
 
-def test_it_certifies_and_shows_no_credential(played):
-    folder, said, _ = played
+@pytest.mark.outcome_of(play=generated)
+def test_it_certifies_and_shows_no_credential(outcome):
+    folder, said = outcome
     assert "retry-storm: skipped, it is written for the shop" in said
     (incident,) = folder.glob("incidents/*")
     kubedrill("audit", folder)
@@ -34,16 +33,16 @@ def test_it_certifies_and_shows_no_credential(played):
     assert "images.team.example-5000/shop/toolbox" in shown
 
 
-def test_its_own_rule_fires_beside_ours(played):
-    (page,) = played[0].glob("incidents/*/snapshot/alerts/*alerting_state*")
+@pytest.mark.outcome_of(play=generated)
+def test_its_own_rule_fires_beside_ours(outcome):
+    (page,) = outcome[0].glob("incidents/*/snapshot/alerts/*alerting_state*")
     fired = {
         (one["labels"]["alertname"], one["labels"]["service"]) for one in read_json(page)["data"]["alerts"]
     }
     assert fired == {("RequestErrorRate", "web"), ("NotesNotSaved", "web")}
 
 
-def test_a_runbook_is_graded_on_it(played):
-    folder, _, drill = played
-    drill.result()
-    (trial,) = read_json(folder / "d/results.json")["trials"]
+@pytest.mark.outcome_of(play=drilled)
+def test_a_runbook_is_graded_on_it(outcome):
+    (trial,) = outcome
     assert [check["passed"] for check in trial["drill"]["checks"]] == [True] * 4

@@ -1,0 +1,54 @@
+"""A note on the cluster of each thing that a process has put there, for the next to clear if it is killed."""
+
+import json
+import secrets
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from kubedrill.cluster import ownership, site
+from kubedrill.cluster.kube import Kube
+from kubedrill.formats import makers
+from kubedrill.formats.documents import Json
+from kubedrill.formats.entity import Entity
+from kubedrill.operator.status import GROUP
+
+type Subject = Literal["run", "namespace", "rules", "responder"]
+
+_MAKER = f"{GROUP}/maker"
+
+
+@contextmanager
+def claimed(
+    kube: Kube, subject: Subject, undo: Callable[..., None], **arguments: object
+) -> Iterator[Callable[[], None]]:
+    """Calls `undo(kube, **arguments)` on the way out, unless what it yields was called to waive that.
+
+    If the undo fails, the note stays.
+    """
+    name, labels = f"claim-{secrets.token_hex(6)}", {_MAKER: makers.mark()}
+    note = {
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": name, "namespace": site.NAMESPACE, "labels": labels},
+        "data": {"subject": subject, "arguments": json.dumps(arguments)},
+    }
+    if not kube.in_cluster:  # That operator has finalizers.
+        kube.create(ownership.owned(note))
+    waived = threading.Event()
+    try:
+        yield waived.set
+    finally:
+        if not waived.is_set():
+            undo(kube, **arguments)
+        if not kube.in_cluster:
+            kube.delete(Entity.of(note))
+
+
+def abandoned(kube: Kube) -> Iterator[tuple[Subject, Json]]:
+    """Each note is removed when the next is asked for."""
+    for note in kube.items("ConfigMap", site.NAMESPACE, _MAKER):
+        if makers.has_died(note["metadata"]["labels"][_MAKER]):
+            yield note["data"]["subject"], json.loads(note["data"]["arguments"])
+            kube.delete(Entity.of(note))
