@@ -65,11 +65,13 @@ class InCluster:
         eventually(lambda: (kube.get("Namespace", namespace) or {}).get("metadata", {}).get("uid") != broken)
         return reaches("Incident", "first", "Certified")
 
+    @pytest.mark.slow
     def test_a_killed_operator_leaves_no_fault_and_no_part_of_an_incident(self, kube, survivor):
         assert survivor["attempts"] == 2
         assert is_going(kube, survivor["namespace"])
         assert "finalizers" not in kube.get("Incident", "first")["metadata"]
 
+    @pytest.mark.slow
     def test_applied_resources_yield_an_incident_and_a_score(
         self, kube, survivor, reaches, kubectl, fetch, tmp_path
     ):
@@ -88,6 +90,7 @@ class InCluster:
         assert read_json(tmp_path / trial["folder"] / "trial.json")["result"]["score"] == trial["score"] == 1
         assert "Fetched 0 new folders" in fetch(tmp_path).stderr
 
+    @pytest.mark.slow
     def test_a_trial_is_a_job_that_finds_no_truth_and_keeps_its_limits(self, kube, survivor, apply, reaches):
         address = operator_pod(kube)["status"]["podIP"]
         apply("Trial", "snoop", incident="first", agent=SNOOP.replace("ADDRESS", address))
@@ -99,6 +102,7 @@ class InCluster:
         assert "not a plain" in reaches("Trial", "link", "Scored")["message"]
         eventually(lambda: kube.items("Job", "kubedrill-trials"), [])
 
+    @pytest.mark.slow
     def test_a_trial_is_refused_where_its_network_is_open(self, kube, survivor, apply, reaches):
         spec = {"podSelector": {}, "policyTypes": ["Egress"], "egress": [{}]}
         metadata = {"name": "open", "namespace": "kubedrill-trials"}
