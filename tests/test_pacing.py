@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kubedrill.formats.errors import Stopped
-from kubedrill.operator.pacing import Waves
+from kubedrill.operator.pacing import Lulls, Waves
 
 
 def test_no_shop_starts_while_another_is_observed():
@@ -58,3 +58,17 @@ def test_one_that_is_stopped_while_it_waits_holds_nobody_up():
         pass
     with waves.starting("third", going):
         pass
+
+
+def test_a_shop_waits_for_a_lull_unless_it_is_alone():
+    samples, stop = [], threading.Event()
+
+    def runnable():
+        samples.append(10_000 if len(samples) < 5 else 0)
+        return samples[-1]
+
+    lulls = Lulls(runnable)
+    with lulls.starting("first", stop):
+        assert samples == [10_000]
+    with lulls.observed("first", stop), lulls.starting("second", stop):
+        assert samples.count(0) == 30

@@ -6,15 +6,20 @@ shops are observed together, captured together and stopped together, while none 
 """
 
 import os
+import statistics
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from kubedrill.cluster.site import Site
 from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.errors import Stopped
 
 _QUEUE_PER_CORE = 4
+_LULL_PER_CORE = 2
+_LULL_SAMPLES, _SAMPLE_SECONDS = 30, 0.05
 
 
 class Turns:
@@ -51,6 +56,33 @@ class Turns:
                     return
 
 
+class Lulls(Turns):
+    """A shop's turn comes when the others leave it room. Cores differ too much in speed to count on them."""
+
+    def __init__(self, runnable: Callable[[], int]) -> None:
+        super().__init__()
+        self._runnable = runnable
+        self._running: set[str] = set()
+
+    @contextmanager
+    def starting(self, name: str, stop: threading.Event) -> Iterator[None]:
+        with super().starting(name, stop):
+            seen, room = deque[int](maxlen=_LULL_SAMPLES), _LULL_PER_CORE * (os.cpu_count() or 1)
+            for _ in ticks(float("inf"), _SAMPLE_SECONDS, stop):
+                seen.append(self._runnable())
+                if not self._running or (len(seen) == seen.maxlen and statistics.mean(seen) <= room):
+                    break
+            yield
+
+    @contextmanager
+    def observed(self, name: str, stop: threading.Event) -> Iterator[None]:
+        self._running.add(name)
+        try:
+            yield
+        finally:
+            self._running.discard(name)
+
+
 class Waves(Turns):
     @contextmanager
     def observed(self, name: str, stop: threading.Event) -> Iterator[None]:
@@ -71,14 +103,18 @@ class Waves(Turns):
         self._once(lambda: min(self._observed.values()) == self._observed[name], stop)
 
 
-_turns, _waves = Turns(), Waves()
+def _other_runnable_threads() -> int:
+    return int(Path("/proc/loadavg").read_text().split()[3].partition("/")[0]) - 1
+
+
+_lulls, _waves = Lulls(_other_runnable_threads), Waves()
 
 
 def pace(site: Site) -> Turns:
     """Where the nodes have cores of their own, no incident waits for another."""
     if not site.one_machine:
         return Turns()
-    return _turns if site.light_nodes else _waves
+    return _lulls if site.light_nodes else _waves
 
 
 def starved(site: Site) -> bool:
