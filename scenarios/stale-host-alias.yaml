@@ -4,7 +4,7 @@ family: network
 description: A hosts entry pins a dependency to an address that is gone.
 summary: "{{ call.caller }} rolls out with a hosts entry that sends {{ call.callee }} to {{ address }}."
 draw:
-  call: "{{ app.calls | rejectattr('by', 'eq', 'nginx') }}"
+  call: "{{ app.calls | rejectattr('by', 'eq', 'nginx') | selectattr('host') }}"
   # No network routes these ranges.
   address: [192.0.2.14, 192.0.2.77, 198.51.100.23, 203.0.113.9]
 fault:

@@ -103,7 +103,7 @@ def _call(call: Call, topology: Topology, calls: list[Call]) -> Json:
         "callee": callee,
         "caller_role": name_of(call.caller),
         "callee_role": callee,
-        "host": call.host,
+        "host": call.host if topology.reads_hosts_file(call.caller) else None,
         "by": "tcp" if number in _NOT_HTTP else "http",
         "port": number,
         "service_port": port,

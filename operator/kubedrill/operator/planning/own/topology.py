@@ -87,6 +87,10 @@ class Topology:
         ]
         return [one for one in references if one["name"] in present and not one.get("optional")]
 
+    def reads_hosts_file(self, workload: Json) -> bool:
+        """nginx does not, once it is given a resolver."""
+        return not any(re.search(r"(?m)^\s*resolver\s", text) for text in self._settings(workload))
+
     def _spelling(self, caller: Json, service: str) -> str | None:
         """A name counts as an address if it is a whole value, follows `//` or `@`, or has a port."""
         host = rf"{re.escape(service)}(?:\.{self._namespace}(?:\.svc(?:\.cluster\.local)?)?)?"
