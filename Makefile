@@ -39,8 +39,8 @@ docs: .venv/installed ## Write the pages that are made from the scenarios and th
 	$(BIN)/python scripts/catalogue_page.py >docs/catalogue.md
 	$(BIN)/kubedrill scenarios --schema >docs/scenario.schema.json
 
-bench: setup ## Time, CPU and memory of the demo, of one incident and of evaluating
-	$(BIN)/python benchmarks/cost.py
+bench: setup ## Time, CPU and memory of incidents, against the floor and the baseline, and of evaluating
+	$(BIN)/python -m benchmarks.cost
 	$(BIN)/python -m benchmarks.evaluation
 
 lock: .venv/installed ## Pin the newest allowed Python and conda-forge packages

@@ -1,4 +1,4 @@
-"""Many normal incidents in a row on one embedded cluster: `python benchmarks/endurance.py OUT [COUNT]`.
+"""Many normal incidents in a row on one embedded cluster: `python -m benchmarks.endurance OUT [COUNT]`.
 
 It plays the catalogue on seed 1, then on seed 2, and so on. The last twenty are of the first twenty's
 scenarios, so that their times can be compared.
@@ -15,6 +15,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.meters import busy_seconds, peak_memory
 from kubedrill.cli.options import default_jobs
 from kubedrill.cli.target import connected
 from kubedrill.cluster.embedded.provider import Embedded
@@ -66,16 +67,19 @@ def main(out: Path, size: int) -> None:
     def report(update: Update) -> None:
         news[update.draw.id].append((time.monotonic(), update))
         if update.phase in ("Certified", "Refused", "Failed") or "played again" in update.message:
-            print(f"{update.draw.scenario}, seed {update.draw.seed}: {update.phase}, {update.message}")
+            label = f"{time.strftime('%X')} {update.draw.scenario}, seed {update.draw.seed}"
+            print(f"{label}: {update.phase}, {update.message}")
             if update.phase != "Deploying" and (number := next(ended)) % ENDS == 0:
                 print(f"After {number}: kubedrill {psutil.Process().memory_info().rss >> 20} MB")
+                print(f"{peak():.1f} GB at the peak so far")
 
-    with connected(Embedded()) as kube:
+    with peak_memory() as peak, connected(Embedded()) as kube:
         monitoring.await_ready(kube)
         time.sleep(10)  # The probes' pods are on their way out.
-        before, first, began = objects(kube), footprint(), time.monotonic()
+        before, first, began, busy = objects(kube), footprint(), time.monotonic(), busy_seconds()
         play_batch(kube, draws, out=out, jobs=default_jobs("embedded"), trials=None, report=report)
         hours = (time.monotonic() - began) / 3600
+        print(f"{(busy_seconds() - busy) / size:.0f} core-seconds each; {peak():.1f} GB at the peak")
         for _ in ticks(120, 5):
             if not (left := objects(kube) - before):
                 break

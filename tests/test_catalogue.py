@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 import yaml
 
+from kubedrill.cli.choosing import choose
 from kubedrill.formats import scenario
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Recipe
@@ -175,6 +176,16 @@ def test_a_stored_plan_is_replayed_as_it_is(normal, hard):
     for drawn in (*normal[:10], *hard[:10]):
         stored = Replay(scenario=drawn.scenario, family=drawn.family, seed=drawn.seed, plan=drawn.plan)
         assert replayed(Replay.model_validate_json(stored.model_dump_json())).id == drawn.id
+
+
+def test_a_replay_says_which_options_it_does_not_heed(hard, recorded, capsys):
+    file = next(recorded.glob("incidents/*/incident.json"))
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"plan": hard[0].plan.model_dump(mode="json")}))
+    (replay,) = choose([str(file)], None, None, Recipe(difficulty="hard", window=60))
+    assert replay.plan == hard[0].plan
+    warned = capsys.readouterr().err
+    assert "--window has no effect" in warned
+    assert "--difficulty" not in warned
 
 
 @pytest.mark.parametrize(

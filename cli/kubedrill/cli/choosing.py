@@ -41,7 +41,9 @@ def choose(
             raise BadInput(
                 "an incident is replayed as it was planned: leave out --seed, --count, --app and scenarios"
             )
-        return list({replay.id: replay for path in stored for replay in _replays(path)}.values())
+        replays = list({replay.id: replay for path in stored for replay in _replays(path)}.values())
+        _warn_of_unheeded(wanted, replays)
+        return replays
 
     found = [scenario.find(source) for source in sources] if sources else scenario.catalogue()
     if not sources and not wanted.cluster_decoys:
@@ -85,6 +87,13 @@ def _in_own(
     for reason in reasons:
         progress(reason, "yellow")
     return [one for _, one in drawn]
+
+
+def _warn_of_unheeded(wanted: "Recipe", replays: list["Draw"]) -> None:
+    for field, default in (("difficulty", "normal"), ("window", 30), ("fixed_names", False)):
+        asked = getattr(wanted, field)
+        if asked != default and any(getattr(one.plan.recipe, field) != asked for one in replays):
+            progress(f"warning: --{field.replace('_', '-')} has no effect on a replay", "yellow")
 
 
 def _is_incident(source: str) -> bool:

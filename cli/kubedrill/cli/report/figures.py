@@ -1,10 +1,12 @@
 """How figures are written, in the terminal and on the page alike."""
 
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
-from kubedrill.formats.drill import Drill
-from kubedrill.formats.results import Difference
-from kubedrill.formats.trial import Usage
+if TYPE_CHECKING:
+    from kubedrill.formats.drill import Drill
+    from kubedrill.formats.results import Difference
+    from kubedrill.formats.trial import Usage
 
 UNKNOWN = "unknown"
 
@@ -31,20 +33,20 @@ def clock(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds, UTC):%H:%M:%S}"
 
 
-def gap(difference: Difference) -> str:
+def gap(difference: "Difference") -> str:
     ends = difference.interval
     bounds = f" ({ends[0]:+.2f} to {ends[1]:+.2f})" if ends else ""
     verdict = "significant" if difference.sign else "not significant"
     return f"{difference.mean:+.2f}{bounds} on {some(difference.incidents, 'shared incident')}, {verdict}"
 
 
-def sensitivity(difference: Difference) -> str:
+def sensitivity(difference: "Difference") -> str:
     if difference.detectable is None:
         return "no drop, however large, would be seen reliably: add scenarios or repeats"
     return f"the smallest drop that would be seen, four times in five, is {difference.detectable:.2f}"
 
 
-def usage(used: Usage) -> str:
+def usage(used: "Usage") -> str:
     return (
         f"{used.seconds:g} s; turns {amount(used.turns)}; commands {amount(used.commands)}; "
         f"tokens in {amount(used.input_tokens)}, out {amount(used.output_tokens)}; cost {amount(used.cost)}"
@@ -56,7 +58,7 @@ def span(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 
-def times(drill: Drill) -> str:
+def times(drill: "Drill") -> str:
     """Of those that were asked for."""
     asked = {} if drill.steps else {"diagnosed": drill.seconds_to_diagnose}
     asked |= {"recovered": drill.seconds_to_recover} if drill.checks else {}
