@@ -164,9 +164,8 @@ def test_steps_share_a_shell_that_outlasts_failures_and_time_limits(tmp_path):
             open_sandbox(print, workshop.choice, Equipment(hosts=[f"localhost:{port}"])) as sandbox,
             Live(sandbox, workshop.programs, {"NAMESPACE": "shop-x"}).workspace(tmp_path) as workspace,
         ):
-            pool.submit(
-                workspace.run, f"python3 /opt/on-call/stepper.py {port}", b"", Limits(), threading.Event()
-            )
+            in_background = f"trap '' INT; python3 /opt/on-call/stepper.py {port}"
+            pool.submit(workspace.run, in_background, b"", Limits(), threading.Event())
             listener.settimeout(120)
             with listener.accept()[0] as connection, connection.makefile("rw") as channel:
                 print(json.dumps({"service": "cart"}), file=channel, flush=True)

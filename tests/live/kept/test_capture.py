@@ -13,6 +13,8 @@ import pytest
 import yaml
 
 from kubedrill.cluster import clients
+from kubedrill.operator.capture.live.logs import read_logs
+from kubedrill.operator.capture.own import Scope
 from kubedrill.operator.drill import door
 from kubedrill.operator.monitoring import Monitor
 from tests.exports import every_byte
@@ -80,7 +82,7 @@ def incident(cluster, kube, kubectl, tmp_path_factory):
         team("rollout", "status", "deployment/web")
         export("before.yaml")
         time.sleep(2)  # Objects are dated to the second.
-        start, began = now(), time.monotonic()
+        start, began, opening = now(), time.monotonic(), time.time_ns()
         time.sleep(2)
         workers("four")
         eventually(lambda: [page["state"] for page in Monitor(kube, TEAM).pages()], ["firing"])
@@ -92,6 +94,8 @@ def incident(cluster, kube, kubectl, tmp_path_factory):
             window = ["--since", f"{time.monotonic() - began + 1:.0f}s", "--attach", CHECKOUT / "runbooks"]
             environment = os.environ | {"KUBECONFIG": str(folder / "kubeconfig")}
             done = kubedrill("capture", *where, *window, "--out", folder / "ours/live", env=environment)
+        overtaken = Scope(TEAM, opening, opening + 1)  # As if the capture had taken all this time.
+        later_run = [row["Body"] for row in read_logs(kube, kube.items("Pod", TEAM), overtaken)]
         export("after.yaml")
         (folder / "alerts.json").write_text(json.dumps(Monitor(kube, TEAM).alerts()))
         logs = team("logs", "-l", "app=web", "--timestamps", "--prefix", "--tail=-1")
@@ -105,7 +109,14 @@ def incident(cluster, kube, kubectl, tmp_path_factory):
         (folder / "web.log").write_text(
             logs + team("logs", "-l", "app=web", "--timestamps", "--prefix", "--tail=-1")
         )
-        yield SimpleNamespace(folder=folder, asked=asked, notes=done.stderr, start=start, end=end)
+        yield SimpleNamespace(
+            folder=folder,
+            asked=asked,
+            notes=done.stderr,
+            start=start,
+            end=end,
+            overtaken=(later_run, overtaken.notes.lines()),
+        )
     finally:
         kubectl("delete", "namespace", TEAM, "--wait=false")
         kubectl("delete", "-f", FILES / "platform.yaml", "--wait=false")
@@ -140,6 +151,12 @@ def test_the_snapshot_has_every_source(incident):
     assert "kube_deployment_status_replicas" in (live / "snapshot/metrics/service_web_raw.tsv").read_text()
     assert (live / "snapshot/attachments/broken-rollout.md").exists()
     assert "Planted" not in every_byte(live)
+
+
+def test_a_container_that_restarts_meanwhile_gives_its_new_run(incident):
+    lines, notes = incident.overtaken
+    assert any("invalid literal" in line for line in lines)
+    assert any("restarted during the capture" in note for note in notes)
 
 
 def test_it_is_labelled_evaluated_and_reported(incident):

@@ -30,7 +30,9 @@ class Shell:
         environment |= {"HOME": os.environ["HOME"], "STEP_NAMESPACE": os.environ["NAMESPACE"]}
         self._pid, self._terminal = pty.fork()
         if not self._pid:
-            signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and children would too.
+            # Python ignores the first, and a job in a script's background the second. So would the steps.
+            for number in (signal.SIGPIPE, signal.SIGINT):
+                signal.signal(number, signal.SIG_DFL)
             arguments = ["bash", "--noediting", "--rcfile", str(_HERE / "steps.bashrc"), "-i"]
             os.execvpe("bash", arguments, environment)
         self.gone = False

@@ -28,6 +28,7 @@ class _Log(NamedTuple):
     container: Container
     previous: bool
     began: int
+    restarts: bool
 
     def __str__(self) -> str:
         return f"{self.container.pod}/{self.container.name}{', previous' if self.previous else ''}"
@@ -55,7 +56,7 @@ def _logs_of(pod: Json, scope: Scope) -> Iterator[_Log]:
             runs = {False: now.get("running") or now.get("terminated"), True: last}
             for previous, run in runs.items():
                 if run and _time(run.get("finishedAt"), scope.end) >= scope.start:
-                    yield _Log(container, previous, _time(run.get("startedAt"), scope.start))
+                    yield _Log(container, previous, _time(run.get("startedAt"), scope.start), bool(last))
             kept = sum(map(bool, runs.values()))
             if last and one["restartCount"] >= kept and _time(last.get("startedAt"), 0) > scope.start:
                 scope.notes.add(
@@ -107,9 +108,11 @@ def _read(kube: Kube, log: _Log, fetched: _Fetched, scope: Scope) -> Iterator[En
                 scope.notes.add("logs that have gone", log)
                 continue
             first = first or at
-            if scope.start <= at <= scope.end:
+            if scope.start <= at <= scope.end or (log.restarts and first > scope.end):
                 yield at, log.container, parse_stamped(rest, stamp).fields
-    if first and first > max(scope.start, log.began) + _SLOW_START:
+    if first and log.restarts and first > scope.end:  # The kubelet has dropped the run that was asked for.
+        scope.notes.add("logs past the window's end, of containers that restarted during the capture", log)
+    elif first and first > max(scope.start, log.began) + _SLOW_START:
         with _fetch(kube, scope.namespace, log, {"limitBytes": "100"}).content as opening:
             stamp = opening.read().decode(errors="replace").partition(" ")[0]
         if stamp[:1].isdecimal() and _CLOCK.read(stamp, log) == first:
