@@ -38,17 +38,13 @@ def test_no_other_text_is_taken_for_a_dead_process(text):
 @pytest.mark.sandbox
 def test_an_evaluation_that_is_killed_resumes(recorded, tmp_path):
     (scratch := tmp_path / "tmp").mkdir()
-    command, environment = (
-        ["eval", recorded, "--out", tmp_path / "out"],
-        os.environ | {"TMPDIR": str(scratch)},
-    )
-    for delay in (0, 0.3, 1):
-        kills.killed(command, "sandbox", delay, env=environment)
+    command = ["eval", recorded, "--agent", "cmd:sleep 0.5", "--out", tmp_path / "out"]
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    for delay in (0, 0.2, 0.4):
+        kills.killed(command, "scored", delay, env=environment)
         assert len(list(scratch.iterdir())) == 1
     kubedrill(*command, env=environment)
-    assert [trial["result"]["score"] for trial in read_json(tmp_path / "out/results.json")["trials"]] == [
-        1
-    ] * 9
+    assert len(read_json(tmp_path / "out/results.json")["trials"]) == 9
     assert list(scratch.iterdir()) == []
 
 

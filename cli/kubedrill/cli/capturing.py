@@ -70,6 +70,8 @@ def capture(
     no_redact: Annotated[bool, typer.Option("--no-redact", help="Hide nothing, not even Secrets.")] = False,
 ) -> None:
     """Make a snapshot of your own incident, from a cluster or from exported files."""
+    import psutil
+
     from kubedrill.operator.capture import own
     from kubedrill.operator.capture.exported.source import Exports
     from kubedrill.operator.capture.exported.times import Clock
@@ -92,8 +94,8 @@ def capture(
         if given := [name for name, value in past.items() if value] + ["complete"] * complete:
             raise BadInput(f"--{given[0]} is for exported files, and does not go with --context")
         seconds, source = _seconds(since or "30m"), _cluster(context, prometheus, traces or [], attach or [])
-        now = time.time_ns()
-        scope = own.Scope(namespace, now - seconds * 10**9, now, ("before --since", "later than the capture"))
+        opening = int((psutil.Process().create_time() - seconds) * 1e9)  # From when the command was given.
+        scope = own.Scope(namespace, opening, time.time_ns(), ("before --since", "later than the capture"))
     else:
         if since or prometheus:
             raise BadInput(

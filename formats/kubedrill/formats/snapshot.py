@@ -43,6 +43,8 @@ NANO = 10**9
 
 type Row = Mapping[str, Any]
 
+_UNSET: Row = {"TraceFlags": 0, "SeverityNumber": 0, "ScopeAttributes": {}}
+
 
 def timestamp(nanoseconds: int) -> str:
     """UTC with no zone. Of fixed width, so that times compare as text."""
@@ -59,9 +61,20 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None
     """Maps and lists become Python literals, as they are in ITBench's files."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows(map(row.get, columns) for row in rows)
+        stream.write(_line(columns))
+        stream.writelines(_line(map(row.get, columns)) for row in rows)
+
+
+def _line(cells: Iterable[object]) -> str:
+    """As `csv.writer` would have it, which takes several times as long over a long cell."""
+    texts = ["" if cell is None else str(cell) for cell in cells]
+    quoted = [
+        '"' + text.replace('"', '""') + '"'
+        if text and ('"' in text or "\t" in text or "\n" in text or "\r" in text)
+        else text
+        for text in texts
+    ]
+    return "\t".join(quoted) + "\n"
 
 
 def read_table(path: Path) -> Iterator[dict[str, str]]:
@@ -115,5 +128,4 @@ def link_or_copy(source: Path | str, target: Path | str) -> None:
 def log_row(nanoseconds: int, body: str, **columns: object) -> Row:
     """A row of the table that objects, events and logs share."""
     time = timestamp(nanoseconds)
-    empty: Row = {"TraceFlags": 0, "SeverityNumber": 0, "ScopeAttributes": {}}
-    return {**empty, "Timestamp": time, "TimestampTime": time.partition(".")[0], "Body": body, **columns}
+    return {**_UNSET, "Timestamp": time, "TimestampTime": time[:-10], "Body": body, **columns}

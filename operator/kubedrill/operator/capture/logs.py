@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
 
 from kubedrill.formats.documents import Json
 from kubedrill.formats.snapshot import NANO, Row, log_row
@@ -22,12 +23,6 @@ def log_rows(logs: dict[Container, set[bytes]], namespace: str, start: int, end:
 
 def line_row(at: int, container: Container, namespace: str, fields: dict[str, str]) -> Row:
     """`fields` has a `message`. Those that have no column become attributes."""
-    resource = {
-        "service.name": container.service,
-        "k8s.namespace.name": namespace,
-        "k8s.pod.name": container.pod,
-        "k8s.container.name": container.name,
-    }
     level = fields.pop("level", "").strip()
     return log_row(
         at,
@@ -37,9 +32,20 @@ def line_row(at: int, container: Container, namespace: str, fields: dict[str, st
         SeverityText=level,
         SeverityNumber=_SEVERITIES.get(level.upper(), 0),
         ServiceName=container.service,
-        ResourceAttributes={name: value for name, value in resource.items() if value},
+        ResourceAttributes=_resource(container, namespace),
         LogAttributes=fields,
     )
+
+
+@lru_cache(maxsize=4096)
+def _resource(container: Container, namespace: str) -> dict[str, str]:
+    resource = {
+        "service.name": container.service,
+        "k8s.namespace.name": namespace,
+        "k8s.pod.name": container.pod,
+        "k8s.container.name": container.name,
+    }
+    return {name: value for name, value in resource.items() if value}
 
 
 def _rows(container: Container, lines: set[bytes], namespace: str, start: int, end: int) -> Iterator[Row]:

@@ -6,7 +6,6 @@ from kubedrill.formats.snapshot import NANO
 from kubedrill.operator.capture.logs import log_rows
 from kubedrill.operator.capture.objects import without_secrets
 from kubedrill.operator.capture.recorder import Recorder
-from kubedrill.operator.capture.redaction import Redactor
 from kubedrill.operator.capture.traces import span_rows
 from kubedrill.operator.capture.writer import Material, write_material
 
@@ -23,6 +22,8 @@ def write_snapshot(folder: Path, recorder: Recorder, start: int, end: int, *, ow
         metric_types=monitor.metric_types(),
         alerts=recorder.alerts.copy(),
     )
-    if own:
+    if own:  # Never in the cluster, where the operator's image lacks the libraries of redaction.
+        from kubedrill.operator.capture.redaction import Redactor
+
         material = Redactor([sighting.item for sighting in objects], []).material(material)
     write_material(folder, material, start, end)

@@ -106,7 +106,7 @@ class Redactor:
 
     def _is_plain(self, text: str) -> bool:
         """One quick look, which spares most text the search."""
-        return not self._patterns and not self._signs.find_matches_as_indexes(text.casefold())
+        return not self._patterns and not self._signs.find_matches_as_strings(text.casefold())
 
     def _search(self, text: str) -> list[Find]:
         return [*credentials_in(text), *self._matches(text)]
@@ -132,13 +132,16 @@ class Redactor:
 
     def _logs(self, rows: Iterable[Row]) -> Iterator[Row]:
         amid_key = set[str]()  # A key that a container printed is a row for each of its lines.
+        is_plain_source = lru_cache(maxsize=4096)(self._is_plain)
         for row in rows:
             body, source, fields = row["Body"], row["ResourceAttributes"], row["LogAttributes"]
-            cells = (body, row["TraceId"], row["SpanId"], row["SeverityText"], *source.values())
-            if not amid_key and self._is_plain("\n".join([*cells, *fields, *fields.values()])):
+            cells = [row["TraceId"], row["SpanId"], row["SeverityText"], *fields, *fields.values()]
+            from_plain = is_plain_source("\n".join(source.values()))
+            if from_plain and not amid_key and self._is_plain("\n".join([body, *cells])):
                 yield row
                 continue
-            shown = self._row(row)
+            body_alone = from_plain and self._is_plain("\n".join(cells))
+            shown = {**row, "Body": self.text(body)} if body_alone else self._row(row)
             if amid_key and str(source) in amid_key:
                 if re.fullmatch(r"\s*[\w+/=]+\s*", body):
                     shown["Body"] = self._hide(body, "private keys")
