@@ -60,7 +60,7 @@ def test_one_that_is_stopped_while_it_waits_holds_nobody_up():
         pass
 
 
-def test_a_shop_waits_for_a_lull_unless_it_is_alone():
+def test_a_workload_waits_for_a_lull_unless_it_is_alone():
     samples, stop = [], threading.Event()
 
     def runnable():
@@ -68,7 +68,8 @@ def test_a_shop_waits_for_a_lull_unless_it_is_alone():
         return samples[-1]
 
     lulls = Lulls(runnable)
-    with lulls.starting("first", stop):
-        assert samples == [10_000]
-    with lulls.observed("first", stop), lulls.starting("second", stop):
-        assert samples.count(0) == 30
+    lulls.await_room(stop)
+    assert samples == [10_000]
+    with lulls.observed("first", stop):
+        lulls.await_room(stop)
+    assert samples.count(0) == 12

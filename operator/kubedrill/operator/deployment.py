@@ -43,6 +43,8 @@ def deployed(kube: Kube, registry: str, plan: Plan, pace: Turns, stop: threading
                 started += change.leaves_replicas
                 if started > _PODS_AT_ONCE and not plan.app:  # A team's pods may wait for later ones.
                     manifests.await_ready(kube, name, stop, but=_PODS_AT_ONCE - 1)
+                if change.leaves_replicas:
+                    pace.await_room(stop)
                 changes.make(kube, change, registry, stop)
             for kind in ("Deployment", "StatefulSet") if plan.app else ("Deployment",):
                 manifests.await_ready(kube, name, stop, kind=kind)

@@ -18,8 +18,8 @@ from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.errors import Stopped
 
 _QUEUE_PER_CORE = 4
-_LULL_PER_CORE = 2
-_LULL_SAMPLES, _SAMPLE_SECONDS = 30, 0.05
+_LULL_PER_CORE = 1.75
+_LULL_SAMPLES, _SAMPLE_SECONDS = 12, 0.05
 
 
 class Turns:
@@ -43,6 +43,9 @@ class Turns:
     def observed(self, name: str, stop: threading.Event) -> Iterator[None]:
         yield
 
+    def await_room(self, stop: threading.Event) -> None:
+        """Comes before each workload of a starting shop."""
+
     def together(self, name: str, stop: threading.Event) -> None:
         """Those that take turns wait for nobody."""
 
@@ -57,22 +60,19 @@ class Turns:
 
 
 class Lulls(Turns):
-    """A shop's turn comes when the others leave it room. Cores differ too much in speed to count on them."""
+    """A shop grows as the others leave it room. Cores differ too much in speed to count on them."""
 
     def __init__(self, runnable: Callable[[], int]) -> None:
         super().__init__()
         self._runnable = runnable
         self._running: set[str] = set()
 
-    @contextmanager
-    def starting(self, name: str, stop: threading.Event) -> Iterator[None]:
-        with super().starting(name, stop):
-            seen, room = deque[int](maxlen=_LULL_SAMPLES), _LULL_PER_CORE * (os.cpu_count() or 1)
-            for _ in ticks(float("inf"), _SAMPLE_SECONDS, stop):
-                seen.append(self._runnable())
-                if not self._running or (len(seen) == seen.maxlen and statistics.mean(seen) <= room):
-                    break
-            yield
+    def await_room(self, stop: threading.Event) -> None:
+        seen, room = deque[int](maxlen=_LULL_SAMPLES), _LULL_PER_CORE * (os.cpu_count() or 1)
+        for _ in ticks(float("inf"), _SAMPLE_SECONDS, stop):
+            seen.append(self._runnable())
+            if not self._running or (len(seen) == seen.maxlen and statistics.mean(seen) <= room):
+                return
 
     @contextmanager
     def observed(self, name: str, stop: threading.Event) -> Iterator[None]:
