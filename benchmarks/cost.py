@@ -43,7 +43,7 @@ def timed(*command: object, stdin: str = "") -> float:
 
 
 def row(what: str, figure: str) -> None:
-    print(f"{what:36}{figure}", flush=True)
+    print(f"{what:36} {figure}", flush=True)
 
 
 @contextmanager
@@ -135,7 +135,8 @@ def together(out: Path) -> None:
 def baseline(out: Path) -> None:
     """Each command makes a cluster of its own, and removes it."""
     timed(WITH_DOCKER, "true")  # A throwaway engine builds its node image once.
-    command = (WITH_DOCKER, KUBEDRILL, "generate", "--nodes", 1, "--seed", 1, "--out", out)
+    on_kind = ("sh", "-c", 'exec "$0" "$@" ${KIND_NODE_IMAGE:+--node-image "$KIND_NODE_IMAGE"}')
+    command = (WITH_DOCKER, *on_kind, KUBEDRILL, "generate", "--nodes", 1, "--seed", 1, "--out", out)
     seconds = sum(timed(*command, one.name) for one in catalogue()[::EVERY][:2])
     made = len(list(out.glob("incidents/*")))
     row(f"a kind cluster each, {made} of 2 certified", f"{made / seconds * 3600:.1f} an hour")
