@@ -34,11 +34,13 @@ EVERY = int(os.environ.get("EVERY", "8"))  # One scenario in so many is played a
 NORMAL = Recipe(difficulty="normal")
 
 
-def timed(*command: object, stdin: str = "") -> float:
+def timed(*command: object, stdin: str = "", may_fail: bool = False) -> float:
     began = time.monotonic()
     done = subprocess.run(list(map(str, command)), input=stdin, text=True, capture_output=True)
     if done.returncode:
         print(f"{' '.join(map(str, command))} failed:\n{done.stderr[-2000:]}")
+        if not may_fail:
+            sys.exit(1)
     return time.monotonic() - began
 
 
@@ -124,7 +126,7 @@ def together(out: Path) -> None:
     row("scenarios that must run alone", ", ".join(apart) or "none")
     with peak_memory() as peak, embedded(out):
         before = busy_seconds()
-        seconds = timed(KUBEDRILL, "generate", "--seed", 1, "--out", out)
+        seconds = timed(KUBEDRILL, "generate", "--seed", 1, "--out", out, may_fail=True)
         cpu, made = busy_seconds() - before, len(list(out.glob("incidents/*")))
         row(f"generate, {made} of {len(catalogue())} certified", f"{made / seconds * 3600:.0f} an hour")
         row("  for each", f"{cpu / made:.0f} core-seconds")

@@ -38,13 +38,14 @@ def test_no_other_text_is_taken_for_a_dead_process(text):
 @pytest.mark.sandbox
 def test_an_evaluation_that_is_killed_resumes(recorded, tmp_path):
     (scratch := tmp_path / "tmp").mkdir()
-    command = ["eval", recorded, "--agent", "cmd:sleep 0.5", "--out", tmp_path / "out"]
+    command = ["eval", recorded, "--repeats", 10, "--out", tmp_path / "out"]
     environment = os.environ | {"TMPDIR": str(scratch)}
     for delay in (0, 0.2, 0.4):
         kills.killed(command, "scored", delay, env=environment)
         assert len(list(scratch.iterdir())) == 1
     kubedrill(*command, env=environment)
-    assert len(read_json(tmp_path / "out/results.json")["trials"]) == 9
+    trials = read_json(tmp_path / "out/results.json")["trials"]
+    assert [trial["result"]["score"] for trial in trials] == [1] * 30
     assert list(scratch.iterdir()) == []
 
 
