@@ -1,6 +1,5 @@
 """The options that choose and equip an agent, declared once for every command that runs one."""
 
-import functools
 import inspect
 import json
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kubedrill.cli.grouping import with_group
 from kubedrill.formats.errors import BadInput
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def _chosen(
 
 def with_agent(command: Callable[..., None]) -> Callable[..., None]:
     """Replaces the command's parameter `agent` by these options, and passes it the agent that they make."""
-    return _with_options(command, dict(inspect.signature(_chosen).parameters), _chosen)
+    return with_group(command, "agent", inspect.signature(_chosen).parameters, _chosen)
 
 
 def with_live_agent(command: Callable[..., None]) -> Callable[..., None]:
@@ -94,22 +94,7 @@ def with_live_agent(command: Callable[..., None]) -> Callable[..., None]:
             raise BadInput(f"a drill's agent is llm:MODEL or cmd:COMMAND, and {agent!r} is neither")
         return _chosen(agent, prompt=rest.pop("prompt") or "live", **rest)
 
-    return _with_options(command, options, chosen)
-
-
-def _with_options(
-    command: Callable[..., None], options: dict[str, inspect.Parameter], make: Callable[..., object]
-) -> Callable[..., None]:
-    @functools.wraps(command)
-    def wrapped(**arguments: Any) -> None:
-        agent = make(**{name: arguments.pop(name) for name in options})
-        command(agent=agent, **arguments)
-
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "agent"]
-    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *options.values())]
-    wrapped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    wrapped.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return wrapped
+    return with_group(command, "agent", options, chosen)
 
 
 def _figures(price: str | None) -> list[float]:

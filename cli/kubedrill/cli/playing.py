@@ -9,7 +9,7 @@ import typer
 from kubedrill.cli import options
 from kubedrill.cli.agent_options import MaxCost, with_agent
 from kubedrill.cli.choosing import choose, recipe
-from kubedrill.cli.target import Target, connected
+from kubedrill.cli.target import Target, connected, with_target
 from kubedrill.cli.terminal import counting, out, plain, progress
 from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput, KubedrillError
@@ -25,6 +25,7 @@ _STYLES = {"Certified": "green", "Skipped": "yellow", "Refused": "red", "Failed"
 
 
 @with_agent
+@with_target
 def run(
     scenarios: options.Scenarios = None,
     seed: options.Seed = None,
@@ -34,16 +35,11 @@ def run(
     app: options.App = None,
     repeats: options.Repeats = 3,
     jobs: options.Jobs = None,
-    cluster: options.Cluster = options.ClusterChoice.auto,
-    node_image: options.NodeImage = None,
-    nodes: options.Nodes = None,
-    context: options.Context = None,
-    registry: options.Registry = None,
-    allow_cluster_wide: options.AllowClusterWide = False,
     sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
     folder: options.Folder = None,
     max_cost: MaxCost = None,
     *,
+    target: Target,
     agent: "Agent",
 ) -> None:
     """Play scenarios, have an agent investigate each incident, and score it."""
@@ -53,18 +49,11 @@ def run(
     from kubedrill.operator.handlers.trials import Chosen
     from kubedrill.operator.sandboxes import open_sandbox
 
-    draws = choose(
-        scenarios,
-        seed,
-        None,
-        recipe(difficulty, window, fixed_names, cluster_decoys=allow_cluster_wide or not context),
-        app,
-    )
+    wanted = recipe(difficulty, window, fixed_names, cluster_decoys=target.cluster_wide)
+    draws = choose(scenarios, seed, None, wanted, app)
     folder = folder or options.new_run()
     growing, chosen = GrowingRun(folder, agent, repeats), Chosen(agent, open_budget(folder, agent, max_cost))
-    provider = _provider(
-        Target(cluster, node_image, nodes, context, registry), draws, allow_cluster_wide, folder
-    )
+    provider = _provider(target, draws, folder)
     with open_sandbox(progress, sandbox_choice.beside(provider.name), agent.equipment) as sandbox:
         progress(f"Agents run in the {sandbox.name} sandbox")
         endings = _play(provider, draws, folder, jobs, Trials(chosen, growing, sandbox))
@@ -74,6 +63,7 @@ def run(
     _raise_failures(endings, folder)
 
 
+@with_target
 def generate(
     folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Incidents go in DIR/incidents.")],
     scenarios: options.Scenarios = None,
@@ -91,31 +81,20 @@ def generate(
     fixed_names: options.FixedNames = False,
     app: options.App = None,
     jobs: options.Jobs = None,
-    cluster: options.Cluster = options.ClusterChoice.auto,
-    node_image: options.NodeImage = None,
-    nodes: options.Nodes = None,
-    context: options.Context = None,
-    registry: options.Registry = None,
-    allow_cluster_wide: options.AllowClusterWide = False,
+    *,
+    target: Target,
 ) -> None:
     """Play scenarios and save the certified incidents. Prints their folders."""
-    draws = choose(
-        scenarios,
-        seed,
-        count,
-        recipe(difficulty, window, fixed_names, cluster_decoys=allow_cluster_wide or not context),
-        app,
-    )
-    provider = _provider(
-        Target(cluster, node_image, nodes, context, registry), draws, allow_cluster_wide, folder
-    )
-    endings = _play(provider, draws, folder, jobs, None)
+    wanted = recipe(difficulty, window, fixed_names, cluster_decoys=target.cluster_wide)
+    draws = choose(scenarios, seed, count, wanted, app)
+    endings = _play(_provider(target, draws, folder), draws, folder, jobs, None)
     for ending in endings:
         if ending.phase == "Certified":
             print(folder / str(ending.folder))
     _raise_failures(endings, folder)
 
 
+@with_target
 def prove(
     source: Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario file, or a built-in name.")],
     plays: Annotated[int, typer.Option(min=1, metavar="N", help="Seeds to play it with.")] = 3,
@@ -124,21 +103,17 @@ def prove(
     app: options.App = None,
     folder: options.Folder = None,
     jobs: options.Jobs = None,
-    cluster: options.Cluster = options.ClusterChoice.auto,
-    node_image: options.NodeImage = None,
-    nodes: options.Nodes = None,
-    context: options.Context = None,
-    registry: options.Registry = None,
-    allow_cluster_wide: options.AllowClusterWide = False,
+    *,
+    target: Target,
 ) -> None:
     """Check a scenario on many seeds without a cluster, then play it on a few, and print each certificate."""
     from kubedrill.formats.incident import certificate_in
 
-    wanted = recipe(difficulty, "30s", False, cluster_decoys=allow_cluster_wide or not context)
+    wanted = recipe(difficulty, "30s", False, cluster_decoys=target.cluster_wide)
     drawn = choose([source], seed, max(plays, _DRY_SEEDS), wanted, app)
     progress(f"It gives a plan for each of {len(drawn)} seeds")
-    folder, target = folder or options.new_run(), Target(cluster, node_image, nodes, context, registry)
-    endings = _play(_provider(target, drawn, allow_cluster_wide, folder), drawn[:plays], folder, jobs, None)
+    folder = folder or options.new_run()
+    endings = _play(_provider(target, drawn, folder), drawn[:plays], folder, jobs, None)
     for ending in endings:
         out.print(plain(f"{_label(ending)}: {ending.phase.lower()}"))
         for part in certificate_in(folder / ending.folder) if ending.folder else ():
@@ -175,14 +150,14 @@ def operator(
             running.check()
 
 
-def _provider(target: Target, draws: list["Draw"], allow_cluster_wide: bool, folder: Path) -> "Provider":
+def _provider(target: Target, draws: list["Draw"], folder: Path) -> "Provider":
     from kubedrill.operator.handlers.incidents import require_allowed
     from kubedrill.operator.hosting import ONLY_ON_OURS
 
     for draw in draws:
         if draw.plan.app and target.context:
             raise BadInput(ONLY_ON_OURS)
-        require_allowed(draw, allow_cluster_wide or not target.context)
+        require_allowed(draw, target.cluster_wide)
     provider = target.provider()
     paths.require_writable(folder)
     return provider

@@ -1,11 +1,14 @@
 """The cluster that a command's options choose, and the connection to it."""
 
+import inspect
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from kubedrill.cli import options
+from kubedrill.cli.grouping import with_group
 from kubedrill.cli.options import ClusterChoice
 from kubedrill.cli.terminal import progress
 from kubedrill.formats.errors import BadInput
@@ -26,6 +29,12 @@ class Target:
     context: str | None = None
     registry: str | None = None
     own_registry: bool = False
+    allow_cluster_wide: bool = False
+
+    @property
+    def cluster_wide(self) -> bool:
+        """Whether an incident may change objects that have no namespace."""
+        return self.allow_cluster_wide or not self.context
 
     def provider(self) -> "Provider":
         """One that has passed its checks."""
@@ -83,6 +92,22 @@ class Target:
             raise BadInput(f"--registry should be HOST[:PORT][/lower-case/path], but is {self.registry!r}")
         require_neutral(registry)
         return registry
+
+
+def _chosen(
+    cluster: options.Cluster = ClusterChoice.auto,
+    node_image: options.NodeImage = None,
+    nodes: options.Nodes = None,
+    context: options.Context = None,
+    registry: options.Registry = None,
+    allow_cluster_wide: options.AllowClusterWide = False,
+) -> Target:
+    return Target(cluster, node_image, nodes, context, registry, allow_cluster_wide=allow_cluster_wide)
+
+
+def with_target(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces the command's parameter `target` by the options that choose a cluster."""
+    return with_group(command, "target", inspect.signature(_chosen).parameters, _chosen)
 
 
 @contextmanager
