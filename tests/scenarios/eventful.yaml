@@ -12,7 +12,7 @@ fault:
         spec:
           containers:
             - name: payment
-              command: [bash, -c, 'echo "gave up at $EPOCHREALTIME"; exit 1']
+              command: [bash, -c, 'echo "gave up at $EPOCHREALTIME"; sleep 3; exit 1']
   evidence: [{source: logs, about: payment, contains: [gave up]}]
 triggers:
   - {object: LimitRange/container-defaults, delete: true}

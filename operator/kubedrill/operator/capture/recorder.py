@@ -54,7 +54,7 @@ class Recorder:
         self._namespace = monitor.namespace
         self._streams = Streams(kube)
         self._lines: dict[Container, set[bytes]] = {}
-        self._followed: set[str] = set()
+        self._asked: set[tuple[str, str]] = set()
         self._ended = threading.Event()
 
     def __enter__(self) -> Self:
@@ -114,6 +114,8 @@ class Recorder:
 
         A follower gets the log from its start, and costs the kubelet time each second. So a container is
         followed from when it has once ended or its pod is going. The other logs are read at capture.
+        A request cannot name an instance, and the status lags: what it calls current may be the previous
+        one by now. So both are asked for whenever either changes.
         """
         metadata, status = pod["metadata"], pod["status"]
         for state in (*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])):
@@ -122,9 +124,9 @@ class Recorder:
             at_risk = "deletionTimestamp" in metadata or "terminated" in state["state"] or state["lastState"]
             current = state.get("containerID") if at_risk and "waiting" not in state["state"] else None
             previous = state["lastState"].get("terminated", {}).get("containerID")
-            for instance, option in ((current, "follow"), (previous, "previous")):
-                if instance and instance not in self._followed:
-                    self._followed.add(instance)
+            for instance, option in ((current, "follow"), (current, "previous"), (previous, "previous")):
+                if instance and (key := (instance, option)) not in self._asked:
+                    self._asked.add(key)
                     self._streams.spawn(partial(self._read_log, container, **{option: "true"}))
 
     def _read_log(self, container: Container, **options: str) -> None:
