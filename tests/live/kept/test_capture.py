@@ -13,6 +13,7 @@ import pytest
 import yaml
 
 from kubedrill.cluster import clients
+from kubedrill.cluster.waiting import ticks
 from kubedrill.operator.capture.live.logs import read_logs
 from kubedrill.operator.capture.own import Scope
 from kubedrill.operator.drill import door
@@ -64,6 +65,9 @@ def incident(cluster, kube, kubectl, tmp_path_factory):
     def export(name):
         (folder / name).write_text(team("get", EXPORTED, "-o", "yaml", "--show-managed-fields"))
 
+    def web_logs():
+        return team("logs", "-l", "app=web", "--timestamps", "--prefix", "--tail=-1")
+
     def workers(value):
         team("patch", "configmap/settings", "-p", json.dumps({"data": {"WORKERS": value}}))
         team("rollout", "restart", "deployment/web")
@@ -95,10 +99,13 @@ def incident(cluster, kube, kubectl, tmp_path_factory):
             environment = os.environ | {"KUBECONFIG": str(folder / "kubeconfig")}
             done = kubedrill("capture", *where, *window, "--out", folder / "ours/live", env=environment)
         overtaken = Scope(TEAM, opening, opening + 1)  # As if the capture had taken all this time.
-        later_run = [row["Body"] for row in read_logs(kube, kube.items("Pod", TEAM), overtaken)]
+        listed = kube.items("Pod", TEAM)
+        readings = [  # They span a back-off, so the run that was listed is dropped among them.
+            "".join(row["Body"] for row in read_logs(kube, listed, overtaken)) for _ in ticks(8, 0.1)
+        ]
         export("after.yaml")
         (folder / "alerts.json").write_text(json.dumps(Monitor(kube, TEAM).alerts()))
-        logs = team("logs", "-l", "app=web", "--timestamps", "--prefix", "--tail=-1")
+        logs = next(text for _ in ticks(120, 0.3) if "invalid literal" in (text := web_logs()))
         time.sleep(2)
         end = now()
         time.sleep(1)
@@ -106,16 +113,14 @@ def incident(cluster, kube, kubectl, tmp_path_factory):
         workers("57")
         team("rollout", "status", "deployment/web")
         export("late.yaml")
-        (folder / "web.log").write_text(
-            logs + team("logs", "-l", "app=web", "--timestamps", "--prefix", "--tail=-1")
-        )
+        (folder / "web.log").write_text(logs + web_logs())
         yield SimpleNamespace(
             folder=folder,
             asked=asked,
             notes=done.stderr,
             start=start,
             end=end,
-            overtaken=(later_run, overtaken.notes.lines()),
+            overtaken=(readings, overtaken.notes.lines()),
         )
     finally:
         kubectl("delete", "namespace", TEAM, "--wait=false")
@@ -154,8 +159,8 @@ def test_the_snapshot_has_every_source(incident):
 
 
 def test_a_container_that_restarts_meanwhile_gives_its_new_run(incident):
-    lines, notes = incident.overtaken
-    assert any("invalid literal" in line for line in lines)
+    readings, notes = incident.overtaken
+    assert [text for text in readings if "invalid literal" not in text] == []
     assert any("restarted during the capture" in note for note in notes)
 
 

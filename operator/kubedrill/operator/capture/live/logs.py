@@ -11,6 +11,7 @@ from typing import IO, NamedTuple
 import urllib3
 
 from kubedrill.cluster.kube import ApiError, Kube, path_of
+from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.documents import Json
 from kubedrill.formats.snapshot import NANO, Row, timestamp
 from kubedrill.operator.capture.exported.lines import lines_of, parse_stamped
@@ -21,6 +22,7 @@ from kubedrill.operator.capture.spool import Entry, in_order
 
 _AT_ONCE = 4
 _SLOW_START = 30 * NANO
+_STATUS_LAG = 5
 _CLOCK = Clock.of("UTC")
 
 
@@ -29,6 +31,7 @@ class _Log(NamedTuple):
     previous: bool
     began: int
     restarts: bool
+    may_be_overtaken: bool
 
     def __str__(self) -> str:
         return f"{self.container.pod}/{self.container.name}{', previous' if self.previous else ''}"
@@ -47,7 +50,7 @@ def read_logs(kube: Kube, pods: list[Json], scope: Scope) -> Iterator[Row]:
 
 def _logs_of(pod: Json, scope: Scope) -> Iterator[_Log]:
     metadata, status = pod["metadata"], pod.get("status", {})
-    labels = metadata.get("labels", {})
+    labels, alive = metadata.get("labels", {}), status.get("phase") in ("Pending", "Running")
     for sort in ("initContainerStatuses", "containerStatuses", "ephemeralContainerStatuses"):
         for one in status.get(sort, []):
             service = labels.get("app") or labels.get("app.kubernetes.io/name") or one["name"]
@@ -56,7 +59,8 @@ def _logs_of(pod: Json, scope: Scope) -> Iterator[_Log]:
             runs = {False: now.get("running") or now.get("terminated"), True: last}
             for previous, run in runs.items():
                 if run and _time(run.get("finishedAt"), scope.end) >= scope.start:
-                    yield _Log(container, previous, _time(run.get("startedAt"), scope.start), bool(last))
+                    began, newest = _time(run.get("startedAt"), scope.start), not (previous and runs[False])
+                    yield _Log(container, previous, began, bool(last), bool(last) and newest and alive)
             kept = sum(map(bool, runs.values()))
             if last and one["restartCount"] >= kept and _time(last.get("startedAt"), 0) > scope.start:
                 scope.notes.add(
@@ -74,10 +78,23 @@ def _entries(kube: Kube, logs: list[_Log], scope: Scope) -> Iterator[Entry]:
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         ahead: deque[tuple[_Log, Future[_Fetched]]] = deque()
         for index, log in enumerate(logs, 1):
-            ahead.append((log, pool.submit(_fetch, kube, scope.namespace, log, since)))
+            ahead.append((log, pool.submit(_fetch_or_successor, kube, scope.namespace, log, since)))
             while len(ahead) > (_AT_ONCE if index < len(logs) else 0):
                 done, fetched = ahead.popleft()
                 yield from _read(kube, done, fetched.result(), scope)
+
+
+def _fetch_or_successor(kube: Kube, namespace: str, log: _Log, query: dict[str, str]) -> _Fetched:
+    """The kubelet drops a run when the next one ends, and serves that one once the pod's status has it."""
+    for _ in ticks(_STATUS_LAG, 0.5):
+        fetched = _fetch(kube, namespace, log, query)
+        dropped = fetched.content.read(1).isalpha()  # The kubelet's excuse, where a time would be.
+        fetched.content.seek(0)
+        if not (dropped and log.may_be_overtaken):
+            return fetched
+        fetched.content.close()
+        log = log._replace(previous=False)
+    return _fetch(kube, namespace, log, query)
 
 
 def _fetch(kube: Kube, namespace: str, log: _Log, query: dict[str, str]) -> _Fetched:
