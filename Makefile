@@ -1,14 +1,14 @@
 BIN := .venv/bin
 
-.PHONY: demo test test-all check certify certify-drills bench docs lock caches setup
+.PHONY: demo test test-all check certify certify-drills bench docs lock sandboxes caches setup
 
 demo: setup ## Play three easy incidents and score the built-in agent on them
 	$(BIN)/kubedrill run quota-exhaustion network-policy-block broken-rollout --difficulty easy
 
 test: setup ## On real clusters and in real sandboxes
 	@scripts/install-system-packages --tests
-	@$(MAKE) --no-print-directory -j2 check caches
-	$(BIN)/pytest -m '(live or sandbox) and not docker and not slow' --durations 10
+	@$(MAKE) --no-print-directory -j2 check sandboxes
+	$(BIN)/pytest -m 'live and not docker and not slow' --durations 10
 	scripts/with-docker $(BIN)/pytest -m 'docker and not slow' --durations 10
 
 test-all: test ## Also the tests that are marked slow
@@ -47,6 +47,9 @@ lock: .venv/installed ## Pin the newest allowed Python and conda-forge packages
 	$(BIN)/uv pip compile -q pyproject.toml --group dev --all-extras --universal --python-version 3.12 --upgrade \
 		--generate-hashes --no-header --no-annotate -o requirements.lock
 	$(BIN)/python scripts/lock_tools.py
+
+sandboxes: caches # These need no cluster, so they can go beside `check`.
+	$(BIN)/pytest -q -m 'sandbox and not live and not docker and not slow'
 
 caches: .venv/installed # The throwaway engine has no network, so all is fetched before it starts.
 	$(BIN)/kubedrill build

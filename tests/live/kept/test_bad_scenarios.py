@@ -12,10 +12,10 @@ OPTIONS = ["--seed", 1, "--difficulty", "easy", "--fixed-names", "--jobs", 4]
 REFUSED = {
     "wrong-root": ("caused", "ResourceQuota/compute did not restore health"),
     "cured-by-restart": ("caused", "ResourceQuota/compute not undone"),
-    "does-nothing": ("broken", "no paging alert fired"),
 }
-# These checks read a saved snapshot, and `make check` tries them on recorded ones.
-REFUSED_ONCE_SAVED = {
+REFUSED_SLOWLY = {
+    "does-nothing": ("broken", "no paging alert fired"),
+    # These checks read a saved snapshot, and `make check` tries them on recorded ones.
     "missing-evidence": ("evident", "no logs about checkout containing 'disk is full'"),
     "planted-leak": ("clean", "k8s_objects_raw.tsv holds the word chaos"),
 }
@@ -62,9 +62,9 @@ def test_refusal(played, name):
 
 
 @pytest.mark.slow
-def test_refusal_of_a_saved_snapshot(tmp_path):
-    played = play(tmp_path, *REFUSED_ONCE_SAVED)
-    for name, why in REFUSED_ONCE_SAVED.items():
+def test_further_refusals(tmp_path):
+    played = play(tmp_path, *REFUSED_SLOWLY)
+    for name, why in REFUSED_SLOWLY.items():
         assert_refused(played, name, *why)
 
 

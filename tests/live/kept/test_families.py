@@ -14,13 +14,26 @@ from kubedrill.formats.documents import load
 from kubedrill.formats.incident import Record
 from tests.support import kubedrill, read_json, rows
 
+SAMPLE = [
+    "schedule-scales-down",  # It waits for a schedule's minute, so it goes first.
+    "admission-policy-too-strict",
+    "binding-wrong-subject",
+    "batch-client-floods",
+    "release-changes-reply",
+    "connection-cap-lowered",
+    "mounted-file-renamed",
+    "wrong-dependency-address",
+    "network-policy-block",
+    "scaled-to-zero",
+]
+
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("families")
     hard = ["wrong-target-port", "--difficulty", "hard"]
     with ThreadPoolExecutor() as pool:
-        calls = [["--count", 10, "--jobs", 4], hard]
+        calls = [[*SAMPLE, "--jobs", 4], hard]
         list(pool.map(lambda call: kubedrill("generate", *call, "--seed", 1, "--out", folder), calls))
     return folder
 
