@@ -114,6 +114,7 @@ def alone(out: Path) -> None:
 
 
 def commands(incident: Path) -> None:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed kubedrill is compiled once.
     answer = incident.parent.with_name("answer.json")
     answer.write_text('{"root_cause_entities": ["shop/Deployment/cart"]}')
     for arguments in (["--help"], ["score", incident / "ground_truth.yaml", answer]):

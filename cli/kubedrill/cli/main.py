@@ -4,7 +4,6 @@ import gc
 import io
 import signal
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -57,6 +56,8 @@ def about(
 ) -> None:
     """Break a real Kubernetes cluster, prove what broke it, and score agents on finding the cause."""
     if show_version:
+        from importlib.metadata import version
+
         print(version("kubedrill"))
         raise typer.Exit
 
