@@ -1,5 +1,5 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -73,3 +73,12 @@ def test_a_workload_waits_for_a_lull_unless_it_is_alone():
     with lulls.observed("first", stop):
         lulls.await_room(stop)
     assert samples.count(0) == 12
+
+
+def test_no_workload_starts_during_a_hush():
+    lulls, stop = Lulls(lambda: 0), threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        with lulls.hushed():
+            room = pool.submit(lulls.await_room, stop)
+            assert not wait([room], timeout=0.3).done
+        room.result()

@@ -20,6 +20,7 @@ from kubedrill.formats.errors import Stopped
 _QUEUE_PER_CORE = 4
 _LULL_PER_CORE = 1.75
 _LULL_SAMPLES, _SAMPLE_SECONDS = 12, 0.05
+_CALMING_SECONDS = 90
 
 
 class Turns:
@@ -46,6 +47,11 @@ class Turns:
     def await_room(self, stop: threading.Event) -> None:
         """Comes before each workload of a starting shop."""
 
+    @contextmanager
+    def hushed(self) -> Iterator[None]:
+        """Meanwhile there is no room."""
+        yield
+
     def together(self, name: str, stop: threading.Event) -> None:
         """Those that take turns wait for nobody."""
 
@@ -66,13 +72,21 @@ class Lulls(Turns):
         super().__init__()
         self._runnable = runnable
         self._running: set[str] = set()
+        self._hush = threading.Lock()
 
     def await_room(self, stop: threading.Event) -> None:
         seen, room = deque[int](maxlen=_LULL_SAMPLES), _LULL_PER_CORE * (os.cpu_count() or 1)
         for _ in ticks(float("inf"), _SAMPLE_SECONDS, stop):
+            if self._hush.locked():
+                continue
             seen.append(self._runnable())
             if not self._running or (len(seen) == seen.maxlen and statistics.mean(seen) <= room):
                 return
+
+    @contextmanager
+    def hushed(self) -> Iterator[None]:
+        with self._hush:
+            yield
 
     @contextmanager
     def observed(self, name: str, stop: threading.Event) -> Iterator[None]:
@@ -120,3 +134,13 @@ def pace(site: Site) -> Turns:
 def starved(site: Site) -> bool:
     """Whether, over about the last minute, pods on this machine have mostly had to queue for a core."""
     return site.one_machine and os.getloadavg()[0] > _QUEUE_PER_CORE * (os.cpu_count() or 1)
+
+
+@contextmanager
+def calmed(site: Site, stop: threading.Event) -> Iterator[None]:
+    """Keeps other shops from growing, and first gives the load some time to fall."""
+    with pace(site).hushed():
+        for _ in ticks(_CALMING_SECONDS, 1, stop):
+            if not starved(site):
+                break
+        yield

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from kubedrill.cluster.kube import ApiError, Kube
 from kubedrill.cluster.manifests import rolled_out
@@ -17,7 +17,7 @@ from kubedrill.operator.capture.recorder import service_of
 from kubedrill.operator.certificate.experimental import RECOVERED_SECONDS
 from kubedrill.operator.drill import inventory
 from kubedrill.operator.drill.damage import damage, serving, sound_state
-from kubedrill.operator.drill.holding import Held, Starved
+from kubedrill.operator.drill.holding import Held, Starved, Venue
 from kubedrill.operator.drill.keepsake import keepsake
 from kubedrill.operator.monitoring import is_scraped
 
@@ -41,11 +41,10 @@ class Grader:
         held = self._held
         harm = damage(self._plan, held.before, inventory.take(self._kube, self._plan))
         checks = [self._recovered()]
-        for further in (self._soaked, self._restarted):
-            if checks[-1].passed and not harm:
-                checks.append(further())
-                if not checks[-1].passed and pacing.starved(held.venue.site):
-                    raise Starved(f"the machine was too busy to judge the repair: {checks[-1].finding}")
+        if checks[-1].passed and not harm:
+            checks.append(fairly(self._soaked, held.venue))
+        if checks[-1].passed and not harm:
+            checks.append(self._restarted())
         harm += self._lost() if checks[-1].name == "restarted" and checks[-1].passed else []
         return [
             *checks,
@@ -71,13 +70,16 @@ class Grader:
         return self._healthy("soaked", soak, 0, f"it stayed healthy for {soak} s")
 
     def _restarted(self) -> Check:
-        namespace = self._plan.namespace
         try:
-            restart_all(self._kube, namespace, ["Deployment"], self._stop)
+            restart_all(self._kube, self._plan.namespace, ["Deployment"], self._stop)
         except ApiError as error:
             if not 400 <= error.status < 500:
                 raise
             return Check(name="restarted", passed=False, finding=str(error))
+        return fairly(self._came_through, self._held.venue)
+
+    def _came_through(self) -> Check:
+        namespace = self._plan.namespace
         for _ in ticks(_RESTART_SECONDS, 1, self._stop):
             stuck = [
                 one["metadata"]["name"]
@@ -112,6 +114,19 @@ class Grader:
             raise
         except KubedrillError as error:
             yield f"the store's data cannot be read: {error}"
+
+
+def fairly(look: Callable[[], Check], venue: Venue) -> Check:
+    """A failure on a busy machine may be the machine's, so it is looked at again on a calm one."""
+    check = look()
+    if check.passed or not pacing.starved(venue.site):
+        return check
+    venue.progress("the machine is busy, so the repair is judged again once it is calm")
+    with _restarting, pacing.calmed(venue.site, venue.stop):
+        check = look()
+        if not check.passed and pacing.starved(venue.site):
+            raise Starved(f"the machine was too busy to judge the repair: {check.finding}")
+        return check
 
 
 def hasten(kube: Kube, namespace: str) -> None:
