@@ -21,6 +21,7 @@ fault:
                   async def main():
                       workers = []
                       while len(workers) < 64:
+                          workers = [one for one in workers if not one.is_closed()]
                           try:
                               workers.append(await asyncpg.connect(ssl=False, timeout=2))
                               print("worker", len(workers), "is connected")

@@ -19,9 +19,11 @@ fault:
               containers:
                 - name: main
                   args:
+                    # Without a limit, a call can hang on a Valkey that restarts, which would pass for a repair.
                     - >-
-                      until [ "$(valkey-cli -h "$VALKEY_HOST" WAIT 1 1000)" = 1 ]; do
-                      valkey-cli -h "$VALKEY_HOST" CLIENT PAUSE 4000 WRITE; echo waiting for the replica; done
+                      cli() { timeout 3 valkey-cli -h "$VALKEY_HOST" "$@"; };
+                      until [ "$(cli WAIT 1 1000)" = 1 ]; do
+                      cli CLIENT PAUSE 4000 WRITE; echo waiting for the replica; done
   evidence:
     - {source: logs, about: "{{ name }}", contains: [waiting for the replica]}
     - {source: traces, about: cart, contains: [SETEX, Timeout]}
