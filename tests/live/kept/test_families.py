@@ -1,7 +1,6 @@
-"""A normal incident of each family, and a hard one. `make certify` plays the whole catalogue."""
+"""With the runs of `SCENARIOS`, an incident of each family. `make certify` plays the whole catalogue."""
 
 import json
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
@@ -12,18 +11,16 @@ from kubedrill.agent.programs.reading import Snapshot
 from kubedrill.formats import scenario
 from kubedrill.formats.documents import load
 from kubedrill.formats.incident import Record
-from tests.support import kubedrill, read_json, rows
+from tests.support import SCENARIOS, kubedrill, read_json, rows
 
 SAMPLE = [
     "schedule-scales-down",  # It waits for a schedule's minute, so it goes first.
     "admission-policy-too-strict",
     "binding-wrong-subject",
     "batch-client-floods",
-    "release-changes-reply",
     "connection-cap-lowered",
     "mounted-file-renamed",
     "wrong-dependency-address",
-    "network-policy-block",
     "scaled-to-zero",
 ]
 
@@ -52,11 +49,11 @@ def changed(folder):
 
 
 def test_every_family_is_certified_and_passes_the_audit(played, incidents):
-    assert Counter(record.family for record in incidents.values() if not is_hard(record)) == Counter(
-        {one.family for one in scenario.catalogue()}
-    )
+    elsewhere = {scenario.find(name).family for name in SCENARIOS}
+    families = {record.family for record in incidents.values()}
+    assert families | elsewhere == {one.family for one in scenario.catalogue()}
     audit = json.loads(kubedrill("audit", played, "--json").stdout)
-    assert (audit["incidents"], audit["bad"]) == (11, [])
+    assert (audit["incidents"], audit["bad"]) == (len(SAMPLE) + 1, [])
 
 
 def test_the_snapshot_shows_each_decoy_in_its_window_and_no_latent_root_changing(incidents):
