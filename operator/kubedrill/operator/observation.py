@@ -17,15 +17,17 @@ def await_health(monitor: Monitor, *, hold: float, within: float, stop: threadin
     A spell of `hold` healthy seconds must begin `within` so many seconds.
     """
     began = since = time.time()
-    troubles = []
+    troubles, pages = [], list[Json]()
     for _ in ticks(within + hold + 5, _PERIOD, stop):
-        now = time.time()
+        now, was_paged = time.time(), bool(pages)
         requests, pages = monitor.requests(since), monitor.pages()
         if requests["failed"] or pages:
             troubles.append(requests["last_failure"] or f"{named(pages)} still held")
             since = now
             if since - began > within:
                 break
+        elif was_paged:  # The page may have lasted until this very look.
+            since = time.time()
         elif now - since >= hold and requests["succeeded"] >= hold:
             waited = round(since - began, 1)
             return {
