@@ -1,6 +1,7 @@
-"""With the runs of `SCENARIOS`, an incident of each family. `make certify` plays the whole catalogue."""
+"""An incident of each family but one, which test_run plays. `make certify` plays the whole catalogue."""
 
 import json
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
@@ -49,11 +50,12 @@ def changed(folder):
 
 
 def test_every_family_is_certified_and_passes_the_audit(played, incidents):
-    elsewhere = {scenario.find(name).family for name in SCENARIOS}
-    families = {record.family for record in incidents.values()}
-    assert families | elsewhere == {one.family for one in scenario.catalogue()}
+    assert "rollout" in {scenario.find(name).family for name in SCENARIOS}
+    assert Counter(record.family for record in incidents.values()) == Counter(
+        {one.family for one in scenario.catalogue()} - {"rollout"}
+    )
     audit = json.loads(kubedrill("audit", played, "--json").stdout)
-    assert (audit["incidents"], audit["bad"]) == (len(SAMPLE) + 1, [])
+    assert (audit["incidents"], audit["bad"]) == (9, [])
 
 
 def test_the_snapshot_shows_each_decoy_in_its_window_and_no_latent_root_changing(incidents):
