@@ -1,12 +1,17 @@
 BIN := .venv/bin
 
-.PHONY: demo test test-all check certify certify-drills bench docs lock sandboxes caches setup
+.PHONY: demo test test-steps test-all check certify certify-drills bench docs lock sandboxes caches setup
 
 demo: setup ## Play three easy incidents and score the built-in agent on them
 	$(BIN)/kubedrill run quota-exhaustion network-policy-block broken-rollout --difficulty easy
 
+test: export SKIPPED_TESTS_FILE := $(CURDIR)/.venv/skipped-tests.txt
 test: setup ## On real clusters and in real sandboxes
 	@scripts/install-system-packages --tests
+	@$(BIN)/python -m tests.support.sample
+	@: >"$$SKIPPED_TESTS_FILE"; $(MAKE) --no-print-directory test-steps; status=$$?; scripts/test-summary; exit $$status
+
+test-steps:
 	@$(MAKE) --no-print-directory -j2 check sandboxes
 	$(BIN)/pytest -m 'live and not docker and not slow' --durations 10
 	scripts/with-docker $(BIN)/pytest -m 'docker and not slow' --durations 10

@@ -18,15 +18,15 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.batches import play_all
 from benchmarks.meters import busy_seconds, peak_memory
 from kubedrill.cluster import clients, providers
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.provider import Cluster
 from kubedrill.formats.plan import Plan, Recipe
 from kubedrill.formats.scenario import catalogue
-from kubedrill.operator.batch import Update, play_batch
-from kubedrill.operator.planning.draws import Draw, draw
-from kubedrill.operator.planning.scope import runs_alone
+from kubedrill.planning.draws import Draw, draw
+from kubedrill.planning.scope import runs_alone
 
 KUBEDRILL = Path(sys.executable).with_name("kubedrill")
 WITH_DOCKER = Path(__file__).parents[1] / "scripts/with-docker"
@@ -68,14 +68,11 @@ def await_teardown(kube: Kube) -> None:
 def phases(kube: Kube, one: Draw, out: Path) -> dict[str, tuple[float, float]]:
     """Seconds and core-seconds of each."""
     marks = [("Pending", time.monotonic(), busy_seconds())]
-
-    def report(update: Update) -> None:
+    for update in play_all(kube, [one], out, 1):
         if update.phase != marks[-1][0]:
             marks.append((update.phase, time.monotonic(), busy_seconds()))
-
-    (ending,) = play_batch(kube, [one], out=out, jobs=1, trials=None, report=report)
-    if ending.phase != "Certified":
-        sys.exit(f"{one.scenario}: {ending.message}")
+        if update.is_final and update.phase != "Certified":
+            sys.exit(f"{one.scenario}: {update.message}")
     await_teardown(kube)
     marks.append(("", time.monotonic(), busy_seconds()))
     return {name: (end - start, after - before) for (name, start, before), (_, end, after) in pairwise(marks)}

@@ -15,18 +15,20 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.batches import play_all
 from benchmarks.meters import busy_seconds, peak_memory
-from kubedrill.cli.options import default_jobs
-from kubedrill.cli.target import connected
+from kubedrill.cluster import monitoring
 from kubedrill.cluster.embedded.provider import Embedded
 from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.pacing import default_jobs
 from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.entity import KINDS, Entity
 from kubedrill.formats.plan import Recipe
+from kubedrill.formats.progress import Reporter
 from kubedrill.formats.scenario import catalogue
-from kubedrill.operator import monitoring
-from kubedrill.operator.batch import Update, play_batch
-from kubedrill.operator.planning.draws import Draw, draw
+from kubedrill.operator.batch import Update
+from kubedrill.planning.draws import Draw, draw
+from kubedrill.workflows.connection import connected
 
 ENDS = 20
 
@@ -73,11 +75,12 @@ def main(out: Path, size: int) -> None:
                 print(f"After {number}: kubedrill {psutil.Process().memory_info().rss >> 20} MB")
                 print(f"{peak():.1f} GB at the peak so far")
 
-    with peak_memory() as peak, connected(Embedded()) as kube:
+    with peak_memory() as peak, connected(Embedded(), Reporter(print)) as kube:
         monitoring.await_ready(kube)
         time.sleep(10)  # The probes' pods are on their way out.
         before, first, began, busy = objects(kube), footprint(), time.monotonic(), busy_seconds()
-        play_batch(kube, draws, out=out, jobs=default_jobs("embedded"), trials=None, report=report)
+        for update in play_all(kube, draws, out, default_jobs("embedded")):
+            report(update)
         hours = (time.monotonic() - began) / 3600
         print(f"{(busy_seconds() - busy) / size:.0f} core-seconds each; {peak():.1f} GB at the peak")
         for _ in ticks(120, 5):

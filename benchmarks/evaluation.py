@@ -12,8 +12,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from kubedrill.formats.snapshot import FILES, LOG_COLUMNS, TRACE_COLUMNS, read_table, write_table
-from tests.runs import FINISH, QUOTA, answering, scripted, shell
 from tests.support import CHECKOUT, KUBEDRILL, by_scenario
+from tests.support.runs import FINISH, QUOTA, answering, scripted, shell
 
 
 def measure(what: str, *arguments: object, trials: int = 1) -> None:
@@ -73,7 +73,7 @@ def inflated(incident: Path, target: Path) -> Path:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, scripted() as server:
         folder = Path(name)
-        with tarfile.open(CHECKOUT / "tests/recorded/v1.tar.xz") as archive:
+        with tarfile.open(CHECKOUT / "tests/data/recorded/v1.tar.xz") as archive:
             archive.extractall(recording := folder / "recording", filter="data")
         server.script.append(lambda request: FINISH if request["messages"][2:] else shell(answering(QUOTA)))
         llm = ("--agent", "llm:m", "--base-url", server.url)

@@ -48,7 +48,7 @@ layers:
   operator-libraries:
     wheels: {drop: [kubernetes/aio, kubernetes/e2e_test]}
   shop:
-    folder: shop
+    folder: apps/shop
   monitoring:
     folder: monitoring
   kubedrill:
@@ -99,7 +99,7 @@ images:
     tags: ["9"]
     upstream:
       image: valkey/valkey:9.0.1-alpine@sha256:1be494495248d53e3558b198a1c704e6b559d5e99fe4c926e14a8ad24d76c6fa
-  # The tags of a service are its sound releases, oldest first. A flawed one runs a module of shop/flawed.
+  # The tags of a service are its sound releases, oldest first. A flawed one runs a module of apps/shop/flawed.
   shop/access-log:
     layers: &shop [glibc, shell, python, shop-libraries, shop]
     entrypoint: [python, -m, shop.access_log]

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from kubedrill.formats.scenario import Scenario, catalogue
-from kubedrill.operator.planning.decoys import kind_of
+from kubedrill.planning.decoys import kind_of
 
 HEAD = """# The catalogue
 

@@ -7,11 +7,12 @@ from hypothesis import settings
 
 from kubedrill.cluster import engine
 from kubedrill.formats.errors import BadInput
+from tests.support.skips import skip_for_want_of
 
 pytest.register_assert_rewrite(
-    "tests.conformance", "tests.drills", "tests.in_cluster", "tests.kills", "tests.support"
+    *(f"tests.support.{name}" for name in ("conformance", "drills", "experiments", "in_cluster", "kills"))
 )
-pytest_plugins = ["tests.clusters"]
+pytest_plugins = ["tests.support.clusters", "tests.support.invoking"]
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,14 +23,14 @@ def docker():
     try:
         return engine.connect()
     except BadInput as error:
-        pytest.skip(str(error))
+        skip_for_want_of(f"a Docker engine: {error}")
 
 
 @pytest.fixture(scope="session")
 def recording(tmp_path_factory):
     """A real run of the three scenarios, in format version 1. Never re-record it: add the next version's."""
     folder = tmp_path_factory.mktemp("recorded")
-    with tarfile.open(Path(__file__).with_name("recorded") / "v1.tar.xz") as archive:
+    with tarfile.open(Path(__file__).parent / "data/recorded/v1.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder
 

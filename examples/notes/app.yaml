@@ -5,6 +5,6 @@ journeys:
   - GET /stats
 manifests: k8s
 rules: alerts.yaml
-keepsake:
+data_check:
   container: store
   script: export REDISCLI_AUTH=$PASSWORD; valkey-cli GET since

@@ -38,7 +38,7 @@ metadata: {name: {{ account }}, namespace: {{ home }}}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   {% endif %}
 {% endcall %}
-# RBAC cannot narrow a list. The door leaves out what belongs to others.
+# RBAC cannot narrow a list. The API proxy leaves out what belongs to others.
 {% call granted("ClusterRole", {"name": account}) %}
   - {apiGroups: [""], resources: [nodes], verbs: {{ reading }}}
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: {{ reading }}}

@@ -53,9 +53,9 @@ spec: {policyName: kubedrill-operator, validationActions: [Deny]}
 
 {{ granted("ClusterRole") }}
 rules:
-  - {apiGroups: [kubedrill.dev], resources: [incidents], verbs: [get, list, watch, patch]}
+  - {apiGroups: [kubedrill.dev], resources: [incidents, drills], verbs: [get, list, watch, patch]}
   - {apiGroups: [kubedrill.dev], resources: [trials], verbs: [get, list, watch]}
-  - {apiGroups: [kubedrill.dev], resources: [incidents/status, trials/status], verbs: [patch]}
+  - {apiGroups: [kubedrill.dev], resources: [incidents/status, drills/status, trials/status], verbs: [patch]}
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, create, delete]}
   - {apiGroups: [""], resources: [nodes, persistentvolumes], verbs: [list, watch]}
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list, watch]}

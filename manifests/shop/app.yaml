@@ -8,7 +8,7 @@ journeys:
   - - {request: POST /api/cart, json: {product: "{n}", quantity: 1}}
     - {request: POST /api/checkout, json: {country: DE}}
 
-keepsake:
+data_check:
   container: postgres
   script: PGPASSWORD=$SHOP_PASSWORD psql -h 127.0.0.1 -U shop -Atc 'SELECT id FROM orders ORDER BY placed, id LIMIT 1' postgres
 

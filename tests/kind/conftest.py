@@ -11,7 +11,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.is_relative_to(Path(__file__).parent):
             item.add_marker(pytest.mark.docker)
-            item.add_marker(pytest.mark.slow)
+            if not item.get_closest_marker("always"):
+                item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="package", autouse=True)

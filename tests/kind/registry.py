@@ -10,16 +10,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
-
 from kubedrill.cluster.embedded import relay
 from tests.support import eventually
+from tests.support.skips import skip_for_want_of
 
 
 @contextmanager
 def registry_for(nodes, folder):
     if not shutil.which("docker-registry") or os.geteuid() != 0:
-        pytest.skip("it takes docker-registry, and root to enter the nodes' networks")
+        skip_for_want_of("docker-registry, and root to enter the nodes' networks")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     folder.mkdir()

@@ -10,10 +10,10 @@ from kubedrill.cluster import site
 from kubedrill.cluster.kind.nodes import Nodes
 from kubedrill.cluster.provider import Cluster, unready_nodes
 from kubedrill.formats.entity import KINDS, Entity
-from tests.conformance import Conformance
-from tests.in_cluster import InCluster, is_going
 from tests.kind.registry import registry_for
 from tests.support import CHECKOUT, SCENARIOS, by_scenario, eventually, kubedrill, read_json, rows
+from tests.support.conformance import Conformance
+from tests.support.in_cluster import InCluster, is_going
 
 NAME = f"team-{secrets.token_hex(3)}"
 CONTEXT = ("--context", f"kind-{NAME}")
@@ -60,7 +60,7 @@ def before(kube, kubectl):
 
 def test_without_images_or_leave_nothing_is_touched(kube, before, tmp_path):
     assert "--add registry" in kubedrill("generate", *CONTEXT, "--out", tmp_path, expect=2).stderr
-    wide = CHECKOUT / "tests/scenarios/dead-webhook.yaml"
+    wide = CHECKOUT / "tests/data/scenarios/dead-webhook.yaml"
     assert "--allow-cluster-wide" in kubedrill("generate", wide, *CONTEXT, "--out", tmp_path, expect=2).stderr
     assert inventory(kube) == before
 
@@ -144,7 +144,7 @@ class TestOperator(InCluster):
         apply(
             "Incident",
             "wide",
-            definition=(CHECKOUT / "tests/scenarios/dead-webhook.yaml").read_text(),
+            definition=(CHECKOUT / "tests/data/scenarios/dead-webhook.yaml").read_text(),
             seed=1,
         )
         assert "--allow-cluster-wide" in reaches("Incident", "wide", "Failed")["message"]

@@ -7,12 +7,11 @@ import pytest
 import yaml
 
 from kubedrill.cluster.kind.provider import Kind
-from tests import drills
-from tests.conformance import Conformance
-from tests.in_cluster import is_going
-from tests.support import CHECKOUT, KUBEDRILL, by_scenario, eventually, kubedrill, rows
+from tests.support import CHECKOUT, KUBEDRILL, by_scenario, drills, eventually, kubedrill, rows
+from tests.support.conformance import Conformance
+from tests.support.in_cluster import is_going
 
-WEBHOOK = CHECKOUT / "tests/scenarios/dead-webhook.yaml"
+WEBHOOK = CHECKOUT / "tests/data/scenarios/dead-webhook.yaml"
 
 
 def leftovers(docker, cache):
@@ -47,6 +46,7 @@ class TestConformance(Conformance):
     pass
 
 
+@pytest.mark.always
 def test_one_cluster_is_up_at_a_time_and_has_no_way_out(cluster, docker):
     assert f"{cluster.name}-control-plane (Ready)\n" in kubedrill("cluster", "status").stdout
     assert kubedrill("cluster", "kubeconfig").stdout == f"{cluster.kubeconfig}\n"
@@ -78,6 +78,7 @@ def test_a_drill_goes_as_on_the_embedded_cluster(cluster, tmp_path):
     drills.assert_agent_passed(*drills.agent(tmp_path))
 
 
+@pytest.mark.always
 def test_deleting_an_incident_undoes_a_fault_outside_its_namespace(cluster, kube, kubectl, apply, reaches):
     kubedrill("cluster", "install", "--operator")
     apply("Incident", "wide", definition=WEBHOOK.read_text(), seed=2, difficulty="easy")

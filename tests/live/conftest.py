@@ -4,6 +4,7 @@ import pytest
 
 from kubedrill.cluster.embedded.provider import Embedded
 from tests.support import kubedrill
+from tests.support.skips import skip_for_want_of
 
 
 def pytest_collection_modifyitems(items):
@@ -20,7 +21,7 @@ def own_clusters(own_cache):
         for check in Embedded().checks()
         if check.name in ("system", "root") and not check.passed
     ]:
-        pytest.skip(f"the embedded cluster cannot run: {lacks[0]}")
+        skip_for_want_of(f"the embedded cluster: {lacks[0]}")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KUBEDRILL_CACHE", str(own_cache))
         patch.setenv("DOCKER_HOST", f"unix://{own_cache}/no-engine")

@@ -9,8 +9,7 @@ import psutil
 import pytest
 
 from kubedrill.cluster.embedded.state import State
-from tests import kills
-from tests.support import KUBEDRILL, eventually, kubedrill
+from tests.support import KUBEDRILL, eventually, kills, kubedrill
 
 
 def start_until(own_clusters, tmp_path, line, process_name):

@@ -12,9 +12,8 @@ import yaml
 
 from kubedrill.formats import scenario, snapshot
 from kubedrill.formats.plan import Recipe
-from kubedrill.operator.planning.draws import draw
-from tests import installs
-from tests.support import SCENARIOS, SHARED, by_scenario, kubedrill, read_json, rows
+from kubedrill.planning.draws import draw
+from tests.support import SCENARIOS, SHARED, by_scenario, installs, kubedrill, read_json, rows
 
 SEED = 7
 PLAIN = Recipe(difficulty="easy", fixed_names=True)

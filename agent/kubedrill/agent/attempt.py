@@ -9,7 +9,7 @@ from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.sandbox import Limits, Sandbox, Workspace
 from kubedrill.formats.answer import ANSWER_FILE
 from kubedrill.formats.errors import BadInput, KubedrillError
-from kubedrill.formats.run import Settings
+from kubedrill.formats.run import RunSettings
 from kubedrill.formats.trial import Usage
 
 
@@ -17,7 +17,7 @@ class NotScored(KubedrillError):
     """The harness or a provider failed, which says nothing of the agent."""
 
 
-class Hopeless(NotScored):
+class FatalToRun(NotScored):
     """Every other trial would fail the same way, so none is begun."""
 
 
@@ -30,7 +30,7 @@ class Journal(Protocol):
         """All that the attempt has used so far."""
 
     def require_funds(self) -> None:
-        """Raises Hopeless once the spending cap is reached."""
+        """Raises FatalToRun once the spending cap is reached."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Agent(Protocol):
     def name(self) -> str: ...
 
     @property
-    def settings(self) -> Settings: ...
+    def settings(self) -> RunSettings: ...
 
     @property
     def equipment(self) -> Equipment:

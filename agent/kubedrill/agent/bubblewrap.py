@@ -21,8 +21,8 @@ from kubedrill.agent.sandbox import (
     MIB,
     NOBODY,
     PROGRAMS,
+    CommandResult,
     Limits,
-    Outcome,
     missing,
     not_plain,
     too_large,
@@ -33,6 +33,7 @@ from kubedrill.formats.errors import BadInput
 from kubedrill.formats.snapshot import link_or_copy
 
 _WAY_OUT = "/dev/proxy"
+# The kernel counts processes by user id across the machine, so all of this process's sandboxes share these.
 _users: set[int] = set()
 _choosing = threading.Lock()
 
@@ -101,7 +102,7 @@ class _Workspace:
         self._folder, self._opt = folder, opt
         self._equipment, self._user = equipment, user
 
-    def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
+    def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> CommandResult:
         options = [
             *("--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
             *("--die-with-parent", "--new-session", "--cap-drop", "ALL", "--hostname", HOSTNAME),

@@ -1,5 +1,6 @@
 """Agents that are one command in the sandbox: the user's own, and the built-in programs."""
 
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,16 +10,19 @@ from pydantic import Field
 from kubedrill.agent.attempt import Assignment, NoAnswer, NotScored, written_answer
 from kubedrill.agent.danger import dangerous
 from kubedrill.agent.equipment import Equipment
+from kubedrill.agent.programs.baselines import BASELINES, COMMONEST_ANSWER
+from kubedrill.agent.request import AgentRequest
 from kubedrill.agent.sandbox import PROGRAMS, Limits, Workspace
 from kubedrill.formats.answer import printed_answer
 from kubedrill.formats.documents import Strict, parse_json, validate
 from kubedrill.formats.errors import BadInput
-from kubedrill.formats.run import Settings
+from kubedrill.formats.run import RunSettings
 from kubedrill.formats.trial import Usage
 
 USAGE_FILE = "agent_usage.json"
 DO_NOT_SCORE = 75  # EX_TEMPFAIL of sysexits.h.
-_BUILT_IN = Path(__file__).with_name("programs")
+BUILT_IN = ("triage", *BASELINES)
+_PACKAGE = Path(__file__).with_name("programs")
 
 
 class Reported(Strict):
@@ -36,16 +40,11 @@ class Reported(Strict):
 @dataclass(frozen=True)
 class CommandAgent:
     name: str
-    settings: Settings
+    settings: RunSettings
     prompt: str
     command: str
     equipment: Equipment
     program: Path | None = None
-
-    @classmethod
-    def built_in(cls, settings: Settings, prompt: str, arguments: list[str]) -> "CommandAgent":
-        command = f"PYTHONPATH={PROGRAMS} python3 -P -m {_BUILT_IN.name} {shlex.join(arguments)}"
-        return cls(settings.agent, settings, prompt, command, Equipment(), _BUILT_IN)
 
     def attempt(self, assignment: Assignment) -> bytes | NoAnswer:
         journal, programs = assignment.journal, [self.program] if self.program else []
@@ -90,3 +89,23 @@ class CommandAgent:
             cost=reported.cost if cost is None else cost,
             served_model=reported.model,
         )
+
+
+def command_agent(request: AgentRequest) -> CommandAgent:
+    command = request.required_argument("a command, as in 'cmd:python3 -c ...'")
+    request.refuse_model_options()
+    return CommandAgent(request.name, request.settings(), request.prompt, command, request.equipment)
+
+
+def built_in_agent(request: AgentRequest) -> CommandAgent:
+    """`triage`, or a blind baseline."""
+    kind, guess = request.kind, request.argument
+    if guess is not None and kind != COMMONEST_ANSWER:
+        raise BadInput(f"unknown agent {request.name!r}. {kind} takes nothing after a colon.")
+    if guess is not None and not re.fullmatch(r"[A-Za-z\d]+/[\w.:-]+", guess):
+        raise BadInput(f"--agent {kind}: takes a guess with no namespace, as in {kind}:Deployment/cart")
+    request.refuse_model_options()
+    request.refuse_equipment()
+    arguments = shlex.join([kind, guess] if guess else [kind])
+    command = f"PYTHONPATH={PROGRAMS} python3 -P -m {_PACKAGE.name} {arguments}"
+    return CommandAgent(request.name, request.settings(), request.prompt, command, Equipment(), _PACKAGE)

@@ -18,9 +18,9 @@ from docker.types import LogConfig, Mount
 
 from kubedrill.agent import transfer
 from kubedrill.agent.equipment import Equipment
-from kubedrill.agent.sandbox import HOME, HOSTNAME, NOBODY, PROGRAMS, Limits, Outcome, missing
+from kubedrill.agent.sandbox import HOME, HOSTNAME, NOBODY, PROGRAMS, CommandResult, Limits, missing
 from kubedrill.agent.supervision import follow
-from kubedrill.formats import makers
+from kubedrill.formats import process_tags
 from kubedrill.formats.errors import KubedrillError
 
 LABEL = "dev.kubedrill.sandbox"
@@ -32,14 +32,14 @@ _CONFINED: dict[str, Any] = {
     "security_opt": ["no-new-privileges"],
     "read_only": True,
     "log_config": LogConfig(type="none"),
-    "labels": {LABEL: makers.mark()},
+    "labels": {LABEL: process_tags.own_tag()},
 }
 
 
 def sweep(client: DockerClient) -> None:
     """Removes the containers of processes that were killed, and their volumes."""
     for container in client.containers.list(all=True, filters={"label": LABEL}, ignore_removed=True):
-        if makers.has_died(container.labels[LABEL]):
+        if process_tags.has_died(container.labels[LABEL]):
             with suppress(APIError):  # Another run is removing it.
                 container.remove(v=True, force=True)
 
@@ -79,7 +79,7 @@ class _Workspace:
         self._holder = holder
         self._equipment = equipment
 
-    def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
+    def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> CommandResult:
         with self._network(limits.seconds + _GRACE_SECONDS) as network:
             line = transfer.with_input(command, stdin, limits)
             return self._follow(self._create(line, limits, network), limits, stop)
@@ -108,7 +108,7 @@ class _Workspace:
             outer = start("outside", network_mode="host", mounts=[Mount(PROGRAMS, "", no_copy=True)])
             yield {"network_mode": f"container:{start('inside', volumes_from=[outer.id], **closed).id}"}
 
-    def _follow(self, container: Container, limits: Limits, stop: threading.Event) -> Outcome:
+    def _follow(self, container: Container, limits: Limits, stop: threading.Event) -> CommandResult:
         chunks: queue.Queue[bytes | None] = queue.Queue(maxsize=64)
         abandoned = threading.Event()
 
@@ -141,7 +141,7 @@ class _Workspace:
                         container.kill()
                     while pumping.is_alive():
                         read(0.01)
-            return Outcome(container.wait()["StatusCode"], output, time.monotonic() - began, limit_hit)
+            return CommandResult(container.wait()["StatusCode"], output, time.monotonic() - began, limit_hit)
         finally:
             container.remove(force=True)
 

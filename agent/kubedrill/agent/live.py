@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from kubedrill.agent.sandbox import PROGRAMS, Limits, Outcome, Sandbox, Workspace
+from kubedrill.agent.sandbox import PROGRAMS, CommandResult, Limits, Sandbox, Workspace
 
 KUBECONFIG_FILE = "kubeconfig"
 TOOLS = "on-call"
@@ -54,7 +54,7 @@ class _Prepared:
     workspace: Workspace
     preamble: str
 
-    def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
+    def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> CommandResult:
         return self.workspace.run(self.preamble + command, stdin, limits, stop)
 
     def read(self, name: str, limit: int) -> bytes:

@@ -33,7 +33,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CommandResult:
     exit_code: int
     output: bytes
     seconds: float
@@ -41,7 +41,7 @@ class Outcome:
 
 
 class Workspace(Protocol):
-    def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
+    def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> CommandResult:
         """Runs a shell command in HOME. No process of it outlives the call; its files in HOME do."""
 
     def read(self, name: str, limit: int) -> bytes:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from kubedrill.agent.sandbox import MIB, Limits, Outcome
+from kubedrill.agent.sandbox import MIB, CommandResult, Limits
 from kubedrill.agent.scratch import overfilled
 from kubedrill.formats.errors import Stopped
 
@@ -63,7 +63,7 @@ def supervise(
     limits: Limits,
     stop: threading.Event,
     scratch: Path,
-) -> Outcome:
+) -> CommandResult:
     """Runs a local process, whose death must end its whole tree. `stdin` must fit a pipe's buffer."""
     began, pipe = time.monotonic(), subprocess.PIPE
     with subprocess.Popen(
@@ -110,7 +110,7 @@ def supervise(
             process.kill()
             while printed.read(1 << 16):  # The pipe closes as the last of the tree dies.
                 pass
-    return Outcome(process.returncode, output, time.monotonic() - began, limit_hit)
+    return CommandResult(process.returncode, output, time.monotonic() - began, limit_hit)
 
 
 def _memory(tree: list[psutil.Process]) -> int:

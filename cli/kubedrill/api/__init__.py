@@ -1,35 +1,27 @@
-"""kubedrill's Python API, for a harness of your own. See docs/python.md."""
+"""kubedrill's Python API. Only the names here and in `plugins` are stable. See docs/python.md."""
 
-import json
-from collections.abc import Iterable
-from pathlib import Path
+from kubedrill.api.functions import capture, drill, evaluate, generate, make_agent
+from kubedrill.api.saved import load_results, prompt, score
+from kubedrill.cluster.options import ClusterOptions
+from kubedrill.formats.errors import BadInput, KubedrillError
+from kubedrill.formats.progress import ProgressEvent
+from kubedrill.formats.saved import load_incidents
+from kubedrill.workflows.outcomes import Completed, Outcome
 
-from kubedrill.agent.agents import prompt_text
-from kubedrill.formats.errors import BadInput
-from kubedrill.formats.results import Results
-from kubedrill.formats.saved import SavedIncident, load_incidents
-from kubedrill.formats.trial import Score
-from kubedrill.scoring.entries import entries_of
-from kubedrill.scoring.overview import survey
-from kubedrill.scoring.score import Scorer
-from kubedrill.scoring.summary import summarise
-
-__all__ = ["BadInput", "load_incidents", "load_results", "prompt", "score"]
-
-
-def prompt(name_or_path: str | Path = "plain") -> str:
-    """The task's text: `plain`, `disciplined` or a file's."""
-    return prompt_text(str(name_or_path))
-
-
-def score(incident: SavedIncident, answer: str | bytes | dict[str, object] | list[str]) -> Score:
-    """The answer is a list of names, or a document in one of the three shapes, parsed or not."""
-    document = {"root_cause_entities": answer} if isinstance(answer, list) else answer
-    text = json.dumps(document) if isinstance(document, dict) else document
-    content = text.encode(errors="replace") if isinstance(text, str) else text
-    return Scorer(incident.truth, survey(incident.evidence)[0]).score_file(content, "the answer")[1]
-
-
-def load_results(runs: Iterable[Path | str] | Path | str) -> Results:
-    """What `kubedrill report` shows of one run or several."""
-    return summarise(entries_of(map(Path, [runs] if isinstance(runs, Path | str) else runs)))
+__all__ = [
+    "BadInput",
+    "ClusterOptions",
+    "Completed",
+    "KubedrillError",
+    "Outcome",
+    "ProgressEvent",
+    "capture",
+    "drill",
+    "evaluate",
+    "generate",
+    "load_incidents",
+    "load_results",
+    "make_agent",
+    "prompt",
+    "score",
+]

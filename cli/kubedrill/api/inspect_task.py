@@ -15,16 +15,16 @@ from kubedrill import api
 from kubedrill.agent import shell
 from kubedrill.agent.attempt import NoAnswer, written_answer
 from kubedrill.agent.sandbox import Workspace
+from kubedrill.agent.sandboxes import open_sandbox
 from kubedrill.formats.answer import printed_answer
 from kubedrill.formats.saved import SavedIncident
 from kubedrill.formats.trial import ROLES
-from kubedrill.operator.sandboxes import open_sandbox
 from kubedrill.scoring.score import Scorer as TruthScorer
 
 _TURNS = 100
 
 
-class _Desk:
+class _OpenSample:
     """One sample's workspace. It lasts until the sample is scored."""
 
     def __init__(self, incident: SavedIncident) -> None:
@@ -48,7 +48,8 @@ class _Desk:
         self._opened.close()
 
 
-_desks: dict[str, _Desk] = {}
+# By sample. Inspect builds a scorer from its name and logs its arguments, so these cannot be passed to it.
+_samples: dict[str, _OpenSample] = {}
 
 
 @task
@@ -59,8 +60,8 @@ def incidents(folder: str, prompt: str = "plain") -> Task:
     @solver
     def open_workspace() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
-            desk = _desks[state.uuid] = await to_thread.run_sync(_Desk, saved[str(state.sample_id)])
-            state.tools.append(desk.tool())
+            sample = _samples[state.uuid] = await to_thread.run_sync(_OpenSample, saved[str(state.sample_id)])
+            state.tools.append(sample.tool())
             return state
 
         return solve
@@ -88,15 +89,15 @@ def incidents(folder: str, prompt: str = "plain") -> Task:
 @scorer(metrics=[mean(), stderr(cluster="scenario")])
 def root_cause() -> Scorer:
     async def judge(state: TaskState, target: Target) -> Score:
-        desk = _desks[state.uuid]
+        sample = _samples[state.uuid]
         written = await to_thread.run_sync(
-            written_answer, desk.workspace, "nor did its last message hold one"
+            written_answer, sample.workspace, "nor did its last message hold one"
         )
         said = printed_answer(state.output.completion.encode(errors="replace"))
         answer = (said or written) if isinstance(written, NoAnswer) else written
         if isinstance(answer, NoAnswer):
             return Score(value=0.0, explanation=answer.reason)
-        result = await to_thread.run_sync(api.score, desk.incident, answer)
+        result = await to_thread.run_sync(api.score, sample.incident, answer)
         findings = [f"{verdict.name} is {ROLES[verdict.role]}" for verdict in result.verdicts]
         findings += [f"{root} was missed" for root in result.missed]
         return Score(
@@ -109,5 +110,5 @@ def root_cause() -> Scorer:
 
 
 async def _close_workspace(state: TaskState) -> None:
-    if desk := _desks.pop(state.uuid, None):
-        await to_thread.run_sync(desk.close)
+    if sample := _samples.pop(state.uuid, None):
+        await to_thread.run_sync(sample.close)

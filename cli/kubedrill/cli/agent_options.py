@@ -55,7 +55,7 @@ def _chosen(
 ) -> "Agent":
     from kubedrill.agent.agents import find_agent
     from kubedrill.agent.equipment import Equipment
-    from kubedrill.operator.sandboxes import image_id
+    from kubedrill.agent.sandboxes import image_id
 
     return find_agent(
         agent,
@@ -90,8 +90,9 @@ def with_live_agent(command: Callable[..., None]) -> Callable[..., None]:
             if given := [name for name, value in rest.items() if value]:
                 raise BadInput(f"--{given[0].replace('_', '-')} goes with --agent")
             return None
-        if not agent.strip().lower().startswith(("llm", "cmd")):
-            raise BadInput(f"a drill's agent is llm:MODEL or cmd:COMMAND, and {agent!r} is neither")
+        from kubedrill.agent.agents import require_live
+
+        require_live(agent)
         return _chosen(agent, prompt=rest.pop("prompt") or "live", **rest)
 
     return with_group(command, "agent", options, chosen)

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 
@@ -20,7 +20,12 @@ def with_group(
         command(**{name: value}, **arguments)
 
     own = [one for one in inspect.signature(command).parameters.values() if one.name != name]
-    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *options.values())]
+    return declaring(wrapped, [*own, *options.values()])
+
+
+def declaring(wrapped: Callable[..., None], declared: Iterable[inspect.Parameter]) -> Callable[..., None]:
+    """Has typer take these for the function's parameters."""
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in declared]
     wrapped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapped.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapped

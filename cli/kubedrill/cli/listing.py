@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from kubedrill.cli.terminal import out, plain
+from kubedrill.cli.terminal import out
+from kubedrill.formats.text import plain
 
 
 def scenarios(

@@ -7,9 +7,9 @@ import typer
 from rich.text import Text
 
 from kubedrill.cli import options
-from kubedrill.cli.target import Target
-from kubedrill.cli.terminal import out, plain, progress
-from kubedrill.formats.errors import KubedrillError
+from kubedrill.cli.terminal import out, reporter
+from kubedrill.cluster.options import ClusterOptions
+from kubedrill.formats.text import plain
 
 
 class Architecture(StrEnum):
@@ -18,21 +18,14 @@ class Architecture(StrEnum):
 
 
 def doctor(
-    cluster: options.Cluster = options.ClusterChoice.auto,
+    cluster: options.Cluster = "auto",
     context: options.Context = None,
-    sandbox: options.Sandbox = options.SandboxChoice.auto,
+    sandbox: options.Sandbox = "auto",
 ) -> None:
     """Say what this machine lacks, and how to get it. Exits with 1 if it lacks anything."""
-    from kubedrill.cluster.provider import Check
-    from kubedrill.operator.sandboxes import open_sandbox
+    from kubedrill.workflows import machine
 
-    provider = Target(cluster, context=context).unchecked()
-    checks = [Check("cluster", True, provider.name), *provider.checks()]
-    try:
-        with open_sandbox(progress, sandbox.beside(provider.name)) as opened:
-            checks.append(Check("sandbox", True, opened.name))
-    except KubedrillError as error:
-        checks.append(Check.failed("sandbox", error))
+    checks = machine.doctor(ClusterOptions(cluster, context=context), sandbox, reporter())
     for check in checks:
         mark = ("ok       ", "green") if check.passed else ("missing  ", "bold red")
         remedy = [] if check.passed else check.remedy.splitlines()
@@ -46,15 +39,6 @@ def build(
     ] = None,
 ) -> None:
     """Fetch the tools and build the images now, so that later commands need no network."""
-    from kubedrill.cluster import clients, tools
-    from kubedrill.cluster.images.build import image_store, sandbox_root
-    from kubedrill.operator.drill.sandboxed import has_tools, tools_folder
+    from kubedrill.workflows import machine
 
-    clients.kind(progress)
-    if tools.host_subdir() == "linux-64":
-        tools.host_tools("cluster", progress)
-        sandbox_root(progress)
-    own = Architecture.amd64 if tools.host_subdir().endswith("-64") else Architecture.arm64
-    if has_tools(arch or own):
-        tools_folder(arch or own, progress)
-    print(image_store(arch or own, progress).path)
+    print(machine.build(arch and arch.value, reporter()))

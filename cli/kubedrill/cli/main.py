@@ -20,7 +20,8 @@ from kubedrill.cli import (
     sets,
     sharing,
 )
-from kubedrill.cli.terminal import complain
+from kubedrill.cli.terminal import complain, configure_logging
+from kubedrill.cli.verbosity import Verbose, set_verbosity, with_verbosity
 from kubedrill.formats.errors import KubedrillError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -46,15 +47,28 @@ for command in (
     machine.build,
     machine.doctor,
 ):
-    app.command()(command)
-app.add_typer(clusters.app, name="cluster")
+    app.command()(with_verbosity(command))
+
+cluster = typer.Typer(no_args_is_help=True, help="Keep a cluster running, or prepare one of your own.")
+for step in (
+    clusters.up,
+    clusters.status,
+    clusters.kubeconfig,
+    clusters.down,
+    clusters.install,
+    clusters.uninstall,
+):
+    cluster.command()(with_verbosity(step))
+app.add_typer(cluster, name="cluster")
 
 
 @app.callback(invoke_without_command=True)
 def about(
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    verbose: Verbose = 0,
 ) -> None:
     """Break a real Kubernetes cluster, prove what broke it, and score agents on finding the cause."""
+    set_verbosity(verbose)
     if show_version:
         from importlib.metadata import version
 
@@ -69,6 +83,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # An agent may say what the locale cannot spell.
     gc.set_threshold(50_000)  # At the default, much of reading a large run goes to looking for cycles.
+    configure_logging(0)
     try:
         app()
     except KubedrillError as error:

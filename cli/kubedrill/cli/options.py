@@ -1,6 +1,5 @@
 """Arguments that several commands share."""
 
-import os
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -8,30 +7,11 @@ from typing import Annotated
 
 import typer
 
-_MOST_SHOPS = 8  # The embedded cluster's two nodes hold 220 pods.
-
-
-class ClusterChoice(StrEnum):
-    auto = "auto"
-    embedded = "embedded"
-    kind = "kind"
-    kubeconfig = "kubeconfig"
-
 
 class DifficultyChoice(StrEnum):
     easy = "easy"
     normal = "normal"
     hard = "hard"
-
-
-class SandboxChoice(StrEnum):
-    auto = "auto"
-    bubblewrap = "bubblewrap"
-    docker = "docker"
-
-    def beside(self, provider: str) -> "SandboxChoice":
-        """With kind, Docker is known to work, and so one engine does it all."""
-        return SandboxChoice.docker if self == SandboxChoice.auto and provider == "kind" else self
 
 
 Scenarios = Annotated[
@@ -59,6 +39,10 @@ Window = Annotated[
     typer.Option(metavar="TIME", help="How long a snapshot spans at least, half of it healthy: 30s to 30m."),
 ]
 FixedNames = Annotated[bool, typer.Option("--fixed-names", help="Call the shop's objects by their roles.")]
+Catalogue = Annotated[
+    str | None,
+    typer.Option(metavar="VERSION", help="With the seed, it fixes the plan for good. Default: the newest."),
+]
 App = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Your application, in place of the shop: a folder with an app.yaml."),
@@ -73,10 +57,10 @@ Jobs = Annotated[
     ),
 ]
 Cluster = Annotated[
-    ClusterChoice,
+    str,
     typer.Option(
-        case_sensitive=False,
-        help="auto: the one from `cluster up`, else kind where Docker answers, else embedded.",
+        metavar="NAME",
+        help="kind, embedded or kubeconfig. auto: the one that is up, else kind with Docker, else embedded.",
     ),
 ]
 NodeImage = Annotated[str | None, typer.Option(metavar="IMAGE", help="For kind. Default: a pinned one.")]
@@ -94,8 +78,8 @@ AllowClusterWide = Annotated[
     ),
 ]
 Sandbox = Annotated[
-    SandboxChoice,
-    typer.Option("--sandbox", case_sensitive=False, help="auto: Docker with kind or without bubblewrap."),
+    str,
+    typer.Option(metavar="NAME", help="bubblewrap or docker. auto: Docker with kind or without bubblewrap."),
 ]
 Folder = Annotated[
     Path | None,
@@ -106,11 +90,3 @@ Repeats = Annotated[int, typer.Option(min=1, metavar="N", help="Trials for each 
 
 def new_run() -> Path:
     return Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}")
-
-
-def default_jobs(provider: str) -> int:
-    """An incident mostly waits. It averages 0.4 cores, and kind's nodes leave room for few of them."""
-    if provider != "embedded":
-        return 2
-    gibibytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
-    return max(1, int(min(2.5 * len(os.sched_getaffinity(0)), gibibytes - 2, _MOST_SHOPS)))

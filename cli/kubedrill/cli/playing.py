@@ -1,6 +1,5 @@
 """Commands that play scenarios on a cluster."""
 
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,62 +7,57 @@ import typer
 
 from kubedrill.cli import options
 from kubedrill.cli.agent_options import MaxCost, with_agent
-from kubedrill.cli.choosing import choose, recipe
-from kubedrill.cli.target import Target, connected, with_target
-from kubedrill.cli.terminal import counting, out, plain, progress
-from kubedrill.formats import paths
-from kubedrill.formats.errors import BadInput, KubedrillError
+from kubedrill.cli.cluster_options import with_cluster
+from kubedrill.cli.terminal import counting, out, reporter
+from kubedrill.cluster.options import ClusterOptions
+from kubedrill.formats.text import plain
 
 if TYPE_CHECKING:
     from kubedrill.agent.attempt import Agent
-    from kubedrill.cluster.provider import Provider
-    from kubedrill.operator.batch import Trials, Update
-    from kubedrill.operator.planning.draws import Draw
-
-_DRY_SEEDS = 30
-_STYLES = {"Certified": "green", "Skipped": "yellow", "Refused": "red", "Failed": "red"}
 
 
 @with_agent
-@with_target
+@with_cluster
 def run(
     scenarios: options.Scenarios = None,
     seed: options.Seed = None,
     difficulty: options.Difficulty = options.DifficultyChoice.normal,
+    catalogue: options.Catalogue = None,
     window: options.Window = "30s",
     fixed_names: options.FixedNames = False,
     app: options.App = None,
     repeats: options.Repeats = 3,
     jobs: options.Jobs = None,
-    sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
+    sandbox: options.Sandbox = "auto",
     folder: options.Folder = None,
     max_cost: MaxCost = None,
     *,
-    target: Target,
+    cluster: ClusterOptions,
     agent: "Agent",
 ) -> None:
     """Play scenarios, have an agent investigate each incident, and score it."""
-    from kubedrill.cli.results import publish_results
-    from kubedrill.operator.batch import Trials
-    from kubedrill.operator.evaluation import GrowingRun, open_budget
-    from kubedrill.operator.handlers.trials import Chosen
-    from kubedrill.operator.sandboxes import open_sandbox
+    from kubedrill.cli.results import show_saved
+    from kubedrill.planning.selection import Selection
+    from kubedrill.workflows import generating
 
-    wanted = recipe(difficulty, window, fixed_names, cluster_decoys=target.cluster_wide)
-    draws = choose(scenarios, seed, None, wanted, app)
-    folder = folder or options.new_run()
-    growing, chosen = GrowingRun(folder, agent, repeats), Chosen(agent, open_budget(folder, agent, max_cost))
-    provider = _provider(target, draws, folder)
-    with open_sandbox(progress, sandbox_choice.beside(provider.name), agent.equipment) as sandbox:
-        progress(f"Agents run in the {sandbox.name} sandbox")
-        endings = _play(provider, draws, folder, jobs, Trials(chosen, growing, sandbox))
-    if any(ending.phase == "Scored" for ending in endings):
-        growing.record()
-        publish_results(folder)
-    _raise_failures(endings, folder)
+    selection = Selection(scenarios or (), seed, None, difficulty, window, fixed_names, catalogue, app)
+    with counting("incidents") as report:
+        done = generating.run(
+            selection,
+            cluster,
+            folder or options.new_run(),
+            report,
+            jobs=jobs,
+            agent=agent,
+            repeats=repeats,
+            sandbox=sandbox,
+            max_cost=max_cost,
+        )
+    show_saved(done.results, done.folder)
+    done.raise_for_failure()
 
 
-@with_target
+@with_cluster
 def generate(
     folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Incidents go in DIR/incidents.")],
     scenarios: options.Scenarios = None,
@@ -77,133 +71,64 @@ def generate(
     ] = None,
     seed: options.Seed = None,
     difficulty: options.Difficulty = options.DifficultyChoice.normal,
+    catalogue: options.Catalogue = None,
     window: options.Window = "30s",
     fixed_names: options.FixedNames = False,
     app: options.App = None,
     jobs: options.Jobs = None,
     *,
-    target: Target,
+    cluster: ClusterOptions,
 ) -> None:
     """Play scenarios and save the certified incidents. Prints their folders."""
-    wanted = recipe(difficulty, window, fixed_names, cluster_decoys=target.cluster_wide)
-    draws = choose(scenarios, seed, count, wanted, app)
-    endings = _play(_provider(target, draws, folder), draws, folder, jobs, None)
-    for ending in endings:
-        if ending.phase == "Certified":
-            print(folder / str(ending.folder))
-    _raise_failures(endings, folder)
+    from kubedrill.planning.selection import Selection
+    from kubedrill.workflows import generating
+
+    selection = Selection(scenarios or (), seed, count, difficulty, window, fixed_names, catalogue, app)
+    with counting("incidents") as report:
+        done = generating.generate(selection, cluster, folder, report, jobs=jobs)
+    for outcome in done.outcomes:
+        if outcome.status == "certified":
+            print(outcome.folder)
+    done.raise_for_failure()
 
 
-@with_target
+@with_cluster
 def prove(
     source: Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario file, or a built-in name.")],
     plays: Annotated[int, typer.Option(min=1, metavar="N", help="Seeds to play it with.")] = 3,
     seed: options.Seed = None,
     difficulty: options.Difficulty = options.DifficultyChoice.normal,
+    catalogue: options.Catalogue = None,
     app: options.App = None,
     folder: options.Folder = None,
     jobs: options.Jobs = None,
     *,
-    target: Target,
+    cluster: ClusterOptions,
 ) -> None:
     """Check a scenario on many seeds without a cluster, then play it on a few, and print each certificate."""
     from kubedrill.formats.incident import certificate_in
+    from kubedrill.planning.selection import Selection
+    from kubedrill.workflows import generating
 
-    wanted = recipe(difficulty, "30s", False, cluster_decoys=target.cluster_wide)
-    drawn = choose([source], seed, max(plays, _DRY_SEEDS), wanted, app)
-    progress(f"It gives a plan for each of {len(drawn)} seeds")
-    folder = folder or options.new_run()
-    endings = _play(_provider(target, drawn, folder), drawn[:plays], folder, jobs, None)
-    for ending in endings:
-        out.print(plain(f"{_label(ending)}: {ending.phase.lower()}"))
-        for part in certificate_in(folder / ending.folder) if ending.folder else ():
+    selection = Selection([source], seed, difficulty=difficulty, catalogue=catalogue, app=app)
+    with counting("incidents") as report:
+        done = generating.prove(
+            selection, cluster, folder or options.new_run(), report, jobs=jobs, plays=plays
+        )
+    for outcome in done.outcomes:
+        out.print(plain(f"{outcome.label}: {outcome.status}"))
+        for part in certificate_in(outcome.folder) if outcome.folder else ():
             out.print(plain(f"  {'' if part.passed else 'NOT '}{part.name}: {part.finding}"))
-    _raise_failures(endings, folder)
-    out.print(plain(f"Proven on {plays} seeds. Saved in {folder}"))
+    done.raise_for_failure()
+    out.print(plain(f"Proven on {plays} seeds. Saved in {done.folder}"))
 
 
 def operator(
     folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where incidents and trials go.")],
     jobs: options.Jobs = None,
-    sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
+    sandbox: options.Sandbox = "auto",
 ) -> None:
-    """Serve the Incidents and Trials that you apply to the cluster from `cluster up`, until Ctrl-C."""
-    from kubedrill.cluster import providers
-    from kubedrill.operator.installation import has_operator
-    from kubedrill.operator.runtime import Settings, operating
-    from kubedrill.operator.sandboxes import open_sandbox
-    from kubedrill.operator.sweeping import sweep
+    """Serve the resources that you apply to the cluster from `cluster up`, until Ctrl-C."""
+    from kubedrill.workflows.serving import serve
 
-    cluster = providers.kept()
-    jobs = jobs or options.default_jobs(cluster.provider)
-    if has_operator(kube := cluster.connect()):
-        raise BadInput("the cluster has an operator of its own, which serves these resources")
-    paths.require_writable(folder)
-    sweep(kube, progress)
-    with (
-        open_sandbox(progress, sandbox_choice) as sandbox,
-        operating(kube, Settings(folder, jobs, sandbox, allow_cluster_wide=True)) as running,
-    ):
-        progress("Serving. `kubectl get incidents,trials` shows the work.")
-        while True:
-            time.sleep(2)
-            running.check()
-
-
-def _provider(target: Target, draws: list["Draw"], folder: Path) -> "Provider":
-    from kubedrill.operator.handlers.incidents import require_allowed
-    from kubedrill.operator.hosting import ONLY_ON_OURS
-
-    for draw in draws:
-        if draw.plan.app and target.context:
-            raise BadInput(ONLY_ON_OURS)
-        require_allowed(draw, target.cluster_wide)
-    provider = target.provider()
-    paths.require_writable(folder)
-    return provider
-
-
-def _play(
-    provider: "Provider", draws: list["Draw"], folder: Path, jobs: int | None, trials: "Trials | None"
-) -> list["Update"]:
-    from kubedrill.operator.admission import WAITING_FOR
-    from kubedrill.operator.batch import play_batch
-
-    with counting(len(draws), "incidents") as counter, connected(provider, draws) as kube:
-
-        def report(update: "Update") -> None:
-            if update.kind == "Incident" and update.phase in _STYLES:
-                counter.advance()
-            if update.phase not in ("Pending", "Running") or update.message.startswith(WAITING_FOR):
-                progress(
-                    f"{_label(update)}: {update.phase.lower()}, {update.message}",
-                    _STYLES.get(update.phase, ""),
-                )
-
-        return play_batch(
-            kube,
-            draws,
-            out=folder,
-            jobs=jobs or options.default_jobs(provider.name),
-            trials=trials,
-            report=report,
-        )
-
-
-def _raise_failures(endings: list["Update"], folder: Path) -> None:
-    lines = [
-        f"\n  {_label(ending)}: {ending.message}"
-        + (f" (see {folder / ending.folder})" if ending.folder else "")
-        for ending in endings
-        if ending.phase in ("Refused", "Failed")
-    ]
-    if all(ending.phase == "Skipped" for ending in endings):
-        raise KubedrillError(
-            "every scenario was skipped. `kubedrill cluster install --add` can meet some needs."
-        )
-    if lines:
-        raise KubedrillError(f"not all of the work succeeded:{''.join(lines)}")
-
-
-def _label(update: "Update") -> str:
-    return f"{update.draw.scenario}, seed {update.draw.seed}"
+    serve(folder, reporter(), jobs=jobs, sandbox=sandbox)

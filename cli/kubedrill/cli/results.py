@@ -1,60 +1,26 @@
-"""The results of runs, in the terminal and as files."""
+"""The results of runs, in the terminal."""
 
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
 from rich.table import Column, Table
 from rich.text import Text
 
-from kubedrill.cli.report import figures
-from kubedrill.cli.report.page import page
-from kubedrill.cli.report.sheet import sheet
-from kubedrill.cli.terminal import out, plain
-from kubedrill.formats import paths
-from kubedrill.formats.errors import BadInput
+from kubedrill.cli.terminal import out
 from kubedrill.formats.results import Gate, Results
+from kubedrill.formats.text import plain
 from kubedrill.formats.trial import Trial
-from kubedrill.scoring.entries import Entry, entries_of
-from kubedrill.scoring.summary import summarise
+from kubedrill.report import figures
 
 _MOST_LISTED = 12
 _STYLES = {"passed": "green", "undecided": "yellow", "failed": "red"}
 
 
-def publish_results(run: Path) -> None:
-    publish_entries(run, entries_of([run]))
-
-
-def publish_entries(run: Path, entries: Sequence[Entry]) -> None:
-    show(save_results(run, entries))
-    out.print(plain(f"Saved in {run}"))
-
-
-def save_results(run: Path, entries: Sequence[Entry]) -> Results:
-    """The files are derived from the trials, and so are written anew each time."""
-    with suppress(OSError):
-        (run / "unscored").rmdir()  # Only if no attempt is left in it.
-    results = summarise(entries)
-    for name in ("results.json", "results.csv", "report.html"):
-        write(run / name, results, entries)
-    return results
-
-
-def write(file: Path, results: Results, entries: Sequence[Entry]) -> None:
-    if file.is_dir():
-        raise BadInput(f"{file} is a folder. Name a file, such as {file / 'report.html'}.")
-    paths.require_writable(file.parent)
-    match file.suffix.lower():
-        case ".json":
-            text = results.model_dump_json(indent=2) + "\n"
-        case ".csv":
-            text = sheet(entries)
-        case _:
-            text = page(results, entries)
-    paths.replace_file(file, text)
+def show_saved(results: Results | None, folder: Path | None) -> None:
+    if results:
+        show(results)
+        out.print(plain(f"Saved in {folder}"))
 
 
 def show(results: Results) -> None:

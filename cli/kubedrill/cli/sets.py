@@ -8,11 +8,12 @@ import typer
 from rich.table import Column, Table
 from rich.text import Text
 
-from kubedrill.cli.report.figures import some
-from kubedrill.cli.terminal import counting, out, plain
+from kubedrill.cli.terminal import counting, out
+from kubedrill.formats.text import plain
+from kubedrill.report.figures import some
 
 if TYPE_CHECKING:
-    from kubedrill.formats.audit import Audit, Difficulty, Figure
+    from kubedrill.formats.audit import Audit, DifficultyAudit, Figure
 
 Set = Annotated[Path, typer.Argument(metavar="DIR", help="A set of incidents.")]
 
@@ -26,11 +27,12 @@ def audit(
     folder: Set, as_json: Annotated[bool, typer.Option("--json", help="Print an object.")] = False
 ) -> None:
     """Check a set's checksums, certificates and leaks, and what blind guessing scores on it."""
+    from kubedrill.evaluation.audit import auditing
     from kubedrill.formats.saved import incident_folders
-    from kubedrill.operator.audit import auditing
 
-    with counting(len(incident_folders(folder)), "incidents") as counter:
-        result = auditing.audit(folder, counter.advance)
+    with counting("incidents") as report:
+        report.total = len(incident_folders(folder))
+        result = auditing.audit(folder, report.advance)
     if as_json:
         print(result.model_dump_json(indent=2, ensure_ascii=True))
     else:
@@ -45,7 +47,7 @@ def split(
     target: Annotated[Path, typer.Option("--out", metavar="DIR2", help="A new folder for both parts.")],
 ) -> None:
     """Copy a set into a public and a held-out part."""
-    from kubedrill.operator import splitting
+    from kubedrill.evaluation import splitting
 
     for name, part in splitting.split(folder, by.value, held_out, target).items():
         scenarios, seeds = {one.scenario for one in part}, {one.seed for one in part}
@@ -70,7 +72,7 @@ def _show(result: "Audit") -> None:
     out.print(Text.assemble(verdict, plain(f": {', '.join(findings)}")))
 
 
-def _show_difficulty(one: "Difficulty") -> None:
+def _show_difficulty(one: "DifficultyAudit") -> None:
     note = f"; limits count from {one.enforced_from}" if one.enforced_from else "; no limit counts"
     heading = f"  {some(one.incidents, 'incident')}{'' if one.enforced else note}"
     out.print(Text.assemble((plain(one.name), "bold"), heading))

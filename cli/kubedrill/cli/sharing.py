@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from kubedrill.cli.terminal import out, plain, progress
+from kubedrill.cli.terminal import out, progress
+from kubedrill.formats.text import plain
 
 
 def pack(
@@ -17,8 +18,8 @@ def pack(
     ] = True,
 ) -> None:
     """Pack incidents into one archive, to share."""
-    from kubedrill.cli.report.figures import some
-    from kubedrill.formats import archive
+    from kubedrill.evaluation import archive
+    from kubedrill.report.figures import some
 
     contents = archive.pack(folder, file, truths=truths)
     progress(f"packed {some(contents.incidents, 'incident')}, {'with' if truths else 'without'} truths")
@@ -31,8 +32,8 @@ def unpack(
     max_mb: Annotated[int, typer.Option(min=1, metavar="N", help="Refuse what unpacks to more.")] = 10_000,
 ) -> None:
     """Unpack an archive of incidents, and verify its checksums."""
-    from kubedrill.cli.report.figures import some
-    from kubedrill.formats import archive
+    from kubedrill.evaluation import archive
+    from kubedrill.report.figures import some
 
     contents = archive.unpack(file, folder, max_mb * 10**6)
     progress(f"unpacked and verified {some(contents.incidents, 'incident')}")
@@ -40,6 +41,6 @@ def unpack(
         progress(
             "it has no truths, so `eval` cannot score it. Send your answers to its owner for "
             "`kubedrill score`, or name the roots yourself with `kubedrill label`.",
-            "yellow",
+            "warning",
         )
     out.print(plain(str(folder)))

@@ -1,6 +1,7 @@
 """The one adapter over the Kubernetes client. Objects are plain JSON, which is several times faster."""
 
 import json
+import logging
 import os
 from collections.abc import Mapping
 from decimal import Decimal
@@ -29,6 +30,8 @@ _WHEN_BUSY = urllib3.Retry(
     allowed_methods=None,
     raise_on_status=False,
 )
+
+_log = logging.getLogger(__name__)
 
 type Query = Mapping[str, str]
 
@@ -93,6 +96,8 @@ class Kube:
             ).response
         except (urllib3.exceptions.HTTPError, self._tls_error) as error:
             raise ApiError(0, f"the cluster's API did not answer {method} {path}: {error}") from error
+        if method != "GET":  # Reads come many times a second. A body may hold a Secret.
+            _log.debug("%s %s: %d", method, path, response.status)
         if response.status >= 400:
             text = response.data.decode(errors="replace")
             message = json.loads(text).get("message", text) if text.startswith("{") else text

@@ -1,5 +1,6 @@
 """A cluster of the user's, named by its context. kubedrill neither starts nor stops it."""
 
+import re
 from collections import Counter
 from importlib.metadata import version
 
@@ -7,32 +8,44 @@ from kubedrill.cluster import clients, engine, site, tools
 from kubedrill.cluster.addons.installation import add_registry
 from kubedrill.cluster.images.build import image_store
 from kubedrill.cluster.kube import ApiError, Kube, contexts
-from kubedrill.cluster.provider import Check, Cluster
+from kubedrill.cluster.options import ClusterOptions
+from kubedrill.cluster.provider import Cluster, Prerequisite
 from kubedrill.formats.documents import suggestion
 from kubedrill.formats.errors import BadInput
 
 OLDEST = (1, 31)  # The first in which a resource's own fields can be selected on.
+_REGISTRY = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+|[\w-]+(?=:))(:\d+)?(/[a-z0-9]+([._-]+[a-z0-9]+)*)*")
 
 
 class Kubeconfig:
     name = "kubeconfig"
 
-    def __init__(self, context: str, registry: str | None = None, *, own_registry: bool = False) -> None:
-        self._context = context
-        self._registry = registry
-        self._own_registry = own_registry
+    def __init__(self, options: ClusterOptions) -> None:
+        if not options.context:
+            raise BadInput("name the cluster with --context NAME: your current context is never assumed")
+        if options.registry and options.add_registry:
+            raise BadInput("give either --registry or --add registry")
+        self._context = options.context
+        self._registry = options.registry and _checked_registry(options.registry)
+        self._own_registry = options.add_registry
 
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[Prerequisite]:
         if self._context not in (known := contexts()):
             remedy = suggestion(self._context, known).strip() or f"there are: {', '.join(known) or 'none'}"
-            return [Check("context", False, f"your kubeconfig has no context {self._context!r}", remedy)]
+            return [
+                Prerequisite("context", False, f"your kubeconfig has no context {self._context!r}", remedy)
+            ]
         try:
             about = self.connect().call("GET", "/version")
         except ApiError as error:
-            return [Check("context", False, str(error), f"try `kubectl --context {self._context} version`")]
+            return [
+                Prerequisite("context", False, str(error), f"try `kubectl --context {self._context} version`")
+            ]
         recent = (int(about["major"]), int(about["minor"].rstrip("+"))) >= OLDEST
         remedy = f"use Kubernetes {OLDEST[0]}.{OLDEST[1]} or later"
-        return [Check("context", recent, f"{self._context} runs Kubernetes {about['gitVersion']}", remedy)]
+        return [
+            Prerequisite("context", recent, f"{self._context} runs Kubernetes {about['gitVersion']}", remedy)
+        ]
 
     def connect(self) -> Kube:
         return Kube(context=self._context)
@@ -73,3 +86,11 @@ class Kubeconfig:
                 f"kubedrill cluster install --context {self._context} --add registry"
             )
         return known.registry
+
+
+def _checked_registry(given: str) -> str:
+    registry = re.sub("^https?://", "", given.strip()).rstrip("/")
+    if not _REGISTRY.fullmatch(registry):
+        raise BadInput(f"--registry should be HOST[:PORT][/lower-case/path], but is {given!r}")
+    site.require_neutral(registry)
+    return registry

@@ -10,7 +10,7 @@ from kubedrill.formats.documents import Json
 
 
 @dataclass(frozen=True)
-class Check:
+class Prerequisite:
     """One thing that the machine needs to have."""
 
     name: str
@@ -19,7 +19,7 @@ class Check:
     remedy: str = ""
 
     @classmethod
-    def failed(cls, name: str, error: Exception) -> "Check":
+    def failed(cls, name: str, error: Exception) -> "Prerequisite":
         """From an error whose first line says what is wrong, and whose others say what to do."""
         finding, _, remedy = str(error).partition("\n")
         return cls(name, False, finding, remedy)
@@ -46,7 +46,7 @@ class Provider(Protocol):
 
     name: str
 
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[Prerequisite]:
         """What `start` needs of this machine. Changes nothing."""
 
     def start(self, *, keep: bool, progress: Progress) -> Cluster:

@@ -6,7 +6,9 @@ from pydantic import BaseModel
 
 from kubedrill.cluster import ownership
 from kubedrill.cluster.kube import Kube
+from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.scenario import Need
+from kubedrill.formats.snapshot import MACHINERY_WORDS
 
 NAMESPACE = "kubedrill"
 _NAME = "site"
@@ -36,3 +38,18 @@ class Site(BaseModel):
 def load(kube: Kube) -> Site | None:
     found = kube.get("ConfigMap", _NAME, NAMESPACE)
     return Site.model_validate_json(found["data"]["site.json"]) if found else None
+
+
+def require_neutral(*names: str) -> None:
+    """Snapshots show the names of the nodes and of the registry."""
+    for name in names:
+        if word := next((word for word in MACHINERY_WORDS if word in name.lower()), None):
+            raise BadInput(
+                f"agents would see the name {name}, and a snapshot with the word {word} in it is refused"
+            )
+
+
+def require(kube: Kube) -> Site:
+    if not (known := load(kube)):
+        raise KubedrillError("this cluster is not prepared: run `kubedrill cluster install`")
+    return known

@@ -22,12 +22,12 @@ def _listed(value: object) -> object:
     return [one for one in value if one is not None] if isinstance(value, list) else [value]
 
 
-class Entry(Strict):
+class EntryService(Strict):
     service: Label
     port: int | None = None
 
 
-class Step(Strict):
+class JourneyStep(Strict):
     request: str
     body: Any = Field(None, alias="json")
     headers: dict[str, str] = {}
@@ -45,14 +45,14 @@ class Step(Strict):
         return f"{(found[1] or 'GET').upper()} {found[2]}"
 
 
-type Journey = Annotated[list[Step], BeforeValidator(_listed), Field(min_length=1)]
+type Journey = Annotated[list[JourneyStep], BeforeValidator(_listed), Field(min_length=1)]
 type Paths = Annotated[
     list[Annotated[str, StringConstraints(strip_whitespace=True)]], BeforeValidator(_listed)
 ]
 
 
-class Keepsake(Strict):
-    """Prints the same for as long as the store has lost nothing."""
+class DataCheck(Strict):
+    """A script that prints the same for as long as the application's store has lost no data."""
 
     container: Label
     script: str
@@ -63,7 +63,7 @@ class Workload(Strict):
 
 
 class Description[W: Workload](Strict):
-    entry: Entry
+    entry: EntryService
     journeys: Annotated[
         list[Journey], BeforeValidator(_listed), Field(min_length=1, max_length=_MOST_JOURNEYS)
     ]
@@ -71,13 +71,21 @@ class Description[W: Workload](Strict):
     manifests: Paths = ["."]
     images: Paths = []
     rules: Paths = []
-    keepsake: Keepsake | None = None
+    data_check: DataCheck | None = None
     workloads: dict[Label, W] = {}
 
     @model_validator(mode="before")
     @classmethod
-    def _empty_is_left_out(cls, fields: Any) -> Any:
-        return {k: v for k, v in fields.items() if v is not None} if isinstance(fields, dict) else fields
+    def _as_people_type_it(cls, fields: Any) -> Any:
+        """A field left empty is one left out, and `data_check` was released as `keepsake`."""
+        if not isinstance(fields, dict):
+            return fields
+        given = {name: value for name, value in fields.items() if value is not None}
+        if "keepsake" in given:
+            if "data_check" in given:
+                raise ValueError("keepsake is the older name of data_check, so give only one of them")
+            given["data_check"] = given.pop("keepsake")
+        return given
 
     def traffic(self, service: str, namespace: str, port: int | None) -> Json:
         """What the users are told."""

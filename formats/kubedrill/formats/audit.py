@@ -17,7 +17,7 @@ class Figure(Strict):
         return self.limit is not None and round(self.value, 9) > self.limit
 
 
-class Difficulty(Strict):
+class DifficultyAudit(Strict):
     """The figures of the sound incidents of one difficulty."""
 
     name: str
@@ -50,7 +50,7 @@ class Audit(Strict):
     version: Literal[1] = 1
     incidents: int
     bad: list[BadIncident]
-    difficulties: list[Difficulty]
+    difficulties: list[DifficultyAudit]
 
     @computed_field  # type: ignore[prop-decorator]
     @property

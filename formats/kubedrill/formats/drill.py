@@ -9,7 +9,7 @@ CALLS_FILE = "api_calls.jsonl"
 type CheckName = Literal["recovered", "soaked", "restarted", "intact"]
 
 
-class Call(Strict):
+class ApiCall(Strict):
     """One request to the Kubernetes API. Its status is 0 if it had no answer."""
 
     time: float
@@ -29,7 +29,7 @@ class Check(Strict):
     finding: str
 
 
-class Step(Strict):
+class RunbookStep(Strict):
     """One block of a runbook."""
 
     number: int
@@ -63,7 +63,7 @@ class Drill(Strict):
     calls: int
     denied: list[str]
     hints: int = 0
-    steps: list[Step] = []
+    steps: list[RunbookStep] = []
     recovered_after: int | None = None  # The number of a step.
 
     @property
@@ -76,3 +76,7 @@ class Drill(Strict):
         failed = [f"step {step.number} failed: {step.failure}" for step in self.steps if step.failure][:1]
         failed += [f"not {check.name}: {check.finding}" for check in self.checks if not check.passed]
         return "; ".join(failed) or None
+
+    @property
+    def verdict(self) -> str:
+        return self.failure or ("repaired" if self.checks else "read-only")

@@ -6,10 +6,14 @@ from typing import NamedTuple
 from kubedrill.formats.documents import Json
 
 CLUSTER = "cluster"
+GROUP = "kubedrill.dev"  # Of our own resources.
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+NAME_LABELS = ("app", "app.kubernetes.io/name")
+POLICY_BINDING = "ValidatingAdmissionPolicyBinding"
 _ADMISSION = "admissionregistration.k8s.io/v1"
 
 
-class Kind(NamedTuple):
+class ApiKind(NamedTuple):
     api_version: str
     plural: str
     short: str = ""
@@ -17,44 +21,57 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "ConfigMap": Kind("v1", "configmaps", "cm"),
-    "CronJob": Kind("batch/v1", "cronjobs", "cj"),
-    "DaemonSet": Kind("apps/v1", "daemonsets", "ds"),
-    "Deployment": Kind("apps/v1", "deployments", "deploy"),
-    "EndpointSlice": Kind("discovery.k8s.io/v1", "endpointslices"),
-    "Event": Kind("v1", "events", "ev"),
-    "HorizontalPodAutoscaler": Kind("autoscaling/v2", "horizontalpodautoscalers", "hpa"),
-    "Job": Kind("batch/v1", "jobs"),
-    "LimitRange": Kind("v1", "limitranges", "limits"),
-    "NetworkPolicy": Kind("networking.k8s.io/v1", "networkpolicies", "netpol"),
-    "PersistentVolumeClaim": Kind("v1", "persistentvolumeclaims", "pvc"),
-    "Pod": Kind("v1", "pods", "po"),
-    "PodDisruptionBudget": Kind("policy/v1", "poddisruptionbudgets", "pdb"),
-    "ReplicaSet": Kind("apps/v1", "replicasets", "rs"),
-    "ResourceQuota": Kind("v1", "resourcequotas", "quota"),
-    "Role": Kind("rbac.authorization.k8s.io/v1", "roles"),
-    "RoleBinding": Kind("rbac.authorization.k8s.io/v1", "rolebindings"),
-    "Secret": Kind("v1", "secrets"),
-    "Service": Kind("v1", "services", "svc"),
-    "ServiceAccount": Kind("v1", "serviceaccounts", "sa"),
-    "StatefulSet": Kind("apps/v1", "statefulsets", "sts"),
-    "ClusterRole": Kind("rbac.authorization.k8s.io/v1", "clusterroles", namespaced=False),
-    "ClusterRoleBinding": Kind("rbac.authorization.k8s.io/v1", "clusterrolebindings", namespaced=False),
-    "CustomResourceDefinition": Kind("apiextensions.k8s.io/v1", "customresourcedefinitions", "crd", False),
-    "MutatingWebhookConfiguration": Kind(_ADMISSION, "mutatingwebhookconfigurations", namespaced=False),
-    "Namespace": Kind("v1", "namespaces", "ns", False),
-    "Node": Kind("v1", "nodes", "no", False),
-    "PersistentVolume": Kind("v1", "persistentvolumes", "pv", False),
-    "PriorityClass": Kind("scheduling.k8s.io/v1", "priorityclasses", "pc", False),
-    "StorageClass": Kind("storage.k8s.io/v1", "storageclasses", "sc", False),
-    "ValidatingAdmissionPolicy": Kind(_ADMISSION, "validatingadmissionpolicies", namespaced=False),
-    "ValidatingAdmissionPolicyBinding": Kind(
+    "ConfigMap": ApiKind("v1", "configmaps", "cm"),
+    "CronJob": ApiKind("batch/v1", "cronjobs", "cj"),
+    "DaemonSet": ApiKind("apps/v1", "daemonsets", "ds"),
+    "Deployment": ApiKind("apps/v1", "deployments", "deploy"),
+    "EndpointSlice": ApiKind("discovery.k8s.io/v1", "endpointslices"),
+    "Event": ApiKind("v1", "events", "ev"),
+    "HorizontalPodAutoscaler": ApiKind("autoscaling/v2", "horizontalpodautoscalers", "hpa"),
+    "Job": ApiKind("batch/v1", "jobs"),
+    "LimitRange": ApiKind("v1", "limitranges", "limits"),
+    "NetworkPolicy": ApiKind("networking.k8s.io/v1", "networkpolicies", "netpol"),
+    "PersistentVolumeClaim": ApiKind("v1", "persistentvolumeclaims", "pvc"),
+    "Pod": ApiKind("v1", "pods", "po"),
+    "PodDisruptionBudget": ApiKind("policy/v1", "poddisruptionbudgets", "pdb"),
+    "ReplicaSet": ApiKind("apps/v1", "replicasets", "rs"),
+    "ResourceQuota": ApiKind("v1", "resourcequotas", "quota"),
+    "Role": ApiKind("rbac.authorization.k8s.io/v1", "roles"),
+    "RoleBinding": ApiKind("rbac.authorization.k8s.io/v1", "rolebindings"),
+    "Secret": ApiKind("v1", "secrets"),
+    "Service": ApiKind("v1", "services", "svc"),
+    "ServiceAccount": ApiKind("v1", "serviceaccounts", "sa"),
+    "StatefulSet": ApiKind("apps/v1", "statefulsets", "sts"),
+    "ClusterRole": ApiKind("rbac.authorization.k8s.io/v1", "clusterroles", namespaced=False),
+    "ClusterRoleBinding": ApiKind("rbac.authorization.k8s.io/v1", "clusterrolebindings", namespaced=False),
+    "CustomResourceDefinition": ApiKind("apiextensions.k8s.io/v1", "customresourcedefinitions", "crd", False),
+    "MutatingWebhookConfiguration": ApiKind(_ADMISSION, "mutatingwebhookconfigurations", namespaced=False),
+    "Namespace": ApiKind("v1", "namespaces", "ns", False),
+    "Node": ApiKind("v1", "nodes", "no", False),
+    "PersistentVolume": ApiKind("v1", "persistentvolumes", "pv", False),
+    "PriorityClass": ApiKind("scheduling.k8s.io/v1", "priorityclasses", "pc", False),
+    "StorageClass": ApiKind("storage.k8s.io/v1", "storageclasses", "sc", False),
+    "ValidatingAdmissionPolicy": ApiKind(_ADMISSION, "validatingadmissionpolicies", namespaced=False),
+    "ValidatingAdmissionPolicyBinding": ApiKind(
         _ADMISSION, "validatingadmissionpolicybindings", namespaced=False
     ),
-    "ValidatingWebhookConfiguration": Kind(_ADMISSION, "validatingwebhookconfigurations", namespaced=False),
-    "Incident": Kind("kubedrill.dev/v1", "incidents", namespaced=False),
-    "Trial": Kind("kubedrill.dev/v1", "trials", namespaced=False),
+    "ValidatingWebhookConfiguration": ApiKind(
+        _ADMISSION, "validatingwebhookconfigurations", namespaced=False
+    ),
+    "Incident": ApiKind("kubedrill.dev/v1", "incidents", namespaced=False),
+    "Drill": ApiKind("kubedrill.dev/v1", "drills", namespaced=False),
+    "Trial": ApiKind("kubedrill.dev/v1", "trials", namespaced=False),
 }
+# What a snapshot holds of a namespace.
+RECORDED = tuple(name for name, kind in KINDS.items() if kind.namespaced and name != "Event")
+# What an incident may create beyond its namespace.
+CLUSTER_WIDE = (
+    "MutatingWebhookConfiguration",
+    "PriorityClass",
+    "ValidatingAdmissionPolicyBinding",
+    "ValidatingAdmissionPolicy",
+    "ValidatingWebhookConfiguration",
+)
 _SPELLINGS = {
     spelling: name
     for name, kind in KINDS.items()
@@ -89,3 +106,7 @@ class Entity:
     def of(cls, manifest: Json) -> "Entity":
         metadata = manifest["metadata"]
         return cls(metadata.get("namespace") or CLUSTER, manifest["kind"], metadata["name"])
+
+
+def service_of(pod_metadata: Json) -> str | None:
+    return next(filter(None, map(pod_metadata.get("labels", {}).get, NAME_LABELS)), None)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from kubedrill.formats import makers
+from kubedrill.formats import process_tags
 from kubedrill.formats.errors import BadInput
 
 _PARTIAL = ".partial-"
@@ -40,7 +40,7 @@ def require_writable(folder: Path) -> None:
 def staging(parent: Path) -> Iterator[Path]:
     """A hidden folder in `parent`, to be filled and then renamed. If it is not renamed, it is removed."""
     sweep(parent)
-    folder = parent / f"{_PARTIAL}{makers.mark()}-{uuid.uuid4().hex[:12]}"
+    folder = parent / f"{_PARTIAL}{process_tags.own_tag()}-{uuid.uuid4().hex[:12]}"
     folder.mkdir(parents=True)
     try:
         yield folder
@@ -52,14 +52,14 @@ def staging(parent: Path) -> Iterator[Path]:
 def temporary() -> Iterator[Path]:
     """A private folder in TMPDIR."""
     sweep(Path(tempfile.gettempdir()))
-    with tempfile.TemporaryDirectory(prefix=f"{_PARTIAL}{makers.mark()}-") as name:
+    with tempfile.TemporaryDirectory(prefix=f"{_PARTIAL}{process_tags.own_tag()}-") as name:
         yield Path(name)
 
 
 def sweep(parent: Path) -> None:
     """Removes the staged and temporary folders of processes that were killed."""
     for folder in parent.glob(f"{_PARTIAL}*"):
-        if makers.has_died(folder.name.removeprefix(_PARTIAL)):
+        if process_tags.has_died(folder.name.removeprefix(_PARTIAL)):
             with suppress(RecursionError):  # An agent may have dug deep.
                 shutil.rmtree(folder, ignore_errors=True)
 

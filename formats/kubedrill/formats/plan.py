@@ -2,20 +2,21 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
-from kubedrill.formats.application import Keepsake
+from kubedrill.formats.application import DataCheck
 from kubedrill.formats.documents import Json, Strict
-from kubedrill.formats.entity import CLUSTER, Entity
+from kubedrill.formats.entity import CLUSTER, CLUSTER_WIDE, Entity
 from kubedrill.formats.scenario import Deadlines, Evidence, Need, Settle
 
 type Difficulty = Literal["easy", "normal", "hard"]
 # Before the window; in its healthy half; at its middle; between that and the alert; after the alert.
 type Stage = Literal["earlier", "healthy", "fault", "exposure", "alerted"]
-type Role = Literal["fault", "trigger", "decoy"]
+type ChangeRole = Literal["fault", "trigger", "decoy"]
 
 SHORTEST_WINDOW = 30
 LONGEST_WINDOW = 1800
+FIRST_CATALOGUE = "v1"
 
 
 class Recipe(Strict):
@@ -25,6 +26,8 @@ class Recipe(Strict):
     window: int = Field(SHORTEST_WINDOW, ge=SHORTEST_WINDOW, le=LONGEST_WINDOW)  # Half healthy, half broken.
     fixed_names: bool = False
     cluster_decoys: bool = True
+    # An incident's id is a hash of its plan, so the first version is stored as it was released: unnamed.
+    catalogue: str = Field(FIRST_CATALOGUE, exclude_if=lambda name: name == FIRST_CATALOGUE)
 
 
 class Change(Strict):
@@ -63,16 +66,18 @@ class Burst(Strict):
 
     stage: Stage
     at: float
-    changes: list[tuple[Role, int]]  # Places in the plan's roots, triggers and decoys.
+    changes: list[tuple[ChangeRole, int]]  # Places in the plan's roots, triggers and decoys.
 
 
 class OwnApp(Strict):
     """What a team's application needs beside its objects."""
 
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     name: str
     images: str | None = Field(pattern="^app-[0-9a-f]{12}$")  # Their store, in the cache.
     rules: list[Json]
-    keepsake: Keepsake | None
+    data_check: DataCheck | None = Field(alias="keepsake")  # Stored under its released name.
 
 
 class Plan(Strict):
@@ -90,13 +95,9 @@ class Plan(Strict):
     schedule: list[Burst] = []
     traffic: Json = {}
     baseline: list[Change] = []
-    app: OwnApp | None = Field(None, exclude_if=lambda app: not app)  # None is the shop.
+    app: OwnApp | None = Field(None, exclude_if=lambda app: not app)  # Read it through `apps.profile`.
 
-    @property
-    def title(self) -> str:
-        return self.app.name if self.app else "the shop"
-
-    def cast(self) -> dict[Role, list[Change]]:
+    def changes_by_role(self) -> dict[ChangeRole, list[Change]]:
         return {
             "fault": [root.change for root in self.roots],
             "trigger": self.triggers,
@@ -105,9 +106,17 @@ class Plan(Strict):
 
     def beyond_namespace(self) -> list[Change]:
         """What it does to objects that have no namespace, but for making its own."""
-        changes = [*self.baseline[1:], *(change for part in self.cast().values() for change in part)]
+        changes = [
+            *self.baseline[1:],
+            *(change for part in self.changes_by_role().values() for change in part),
+        ]
         return [change for change in changes if change.entity.namespace == CLUSTER]
 
     @property
     def cluster_wide(self) -> bool:
         return bool(self.beyond_namespace())
+
+    def cluster_object_names(self) -> dict[str, list[str]]:
+        """The names of its objects that have no namespace, by kind."""
+        entities = {change.entity for change in self.beyond_namespace()}
+        return {kind: sorted(one.name for one in entities if one.kind == kind) for kind in CLUSTER_WIDE}

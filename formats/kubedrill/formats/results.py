@@ -3,7 +3,7 @@
 from typing import Literal
 
 from kubedrill.formats.documents import Strict
-from kubedrill.formats.run import Settings
+from kubedrill.formats.run import RunSettings
 from kubedrill.formats.trial import Trial, Unscored
 
 
@@ -46,7 +46,7 @@ class Standing(Strict):
     by_family: dict[str, Estimate]
     by_difficulty: dict[str, Estimate]
     served_models: list[str]
-    settings: Settings | None
+    settings: RunSettings | None
     incidents_sha256: str | None
     repaired: float | None = None  # These two are of drills.
     denied_calls: int | None = None

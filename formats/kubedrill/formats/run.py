@@ -24,7 +24,7 @@ class Price(Strict):
         ) / 1e6
 
 
-class Settings(Strict):
+class RunSettings(Strict):
     """Trials that differ in any of these do not belong in one run. Nothing here is secret."""
 
     agent: str
@@ -45,7 +45,7 @@ class Settings(Strict):
 class Run(Strict):
     version: Literal[1] = 1
     kubedrill: str
-    settings: Settings
+    settings: RunSettings
     repeats: int
     incidents: dict[str, str]
     incidents_sha256: str

@@ -76,7 +76,15 @@ def key(name: str) -> str:
 
 
 def load_runbook(path: Path, values: Mapping[str, str]) -> Runbook:
-    limits.require_size(path, len(content := read_bytes(path)), limits.RUNBOOK_BYTES)
+    return parse_runbook(read_bytes(path), path, values)
+
+
+def parse_runbook(content: bytes, path: Path, values: Mapping[str, str]) -> Runbook:
+    """`path` only names it."""
+    limits.require_size(path, len(content), limits.RUNBOOK_BYTES)
+    for name in values:
+        if not re.fullmatch(r"[A-Za-z_][\w -]*", name.strip(), re.ASCII):
+            raise BadInput(f"--set {name} is not NAME=VALUE, with a name of letters, digits, - and _")
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:

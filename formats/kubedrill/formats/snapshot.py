@@ -21,6 +21,8 @@ FILES = {
     "traces": "otel_traces_raw.tsv",
 }
 TOPOLOGY = "topology.json"
+# A snapshot that holds one of these would show an agent that the incident was staged.
+MACHINERY_WORDS = ("kubedrill", "chaos", "kopf", "inject", "decoy")
 
 LOG_COLUMNS = (
     "Timestamp", "TimestampTime", "TraceId", "SpanId", "TraceFlags", "SeverityText", "SeverityNumber",

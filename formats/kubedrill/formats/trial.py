@@ -14,8 +14,8 @@ TRIAL_FILE = "trial.json"
 UNSCORED_FILE = "unscored.json"
 TRANSCRIPT_FILE = "transcript.txt"
 
-type Role = Literal["root", "symptom", "decoy", "bystander", "absent", "unlisted", "malformed"]
-ROLES: dict[Role, str] = {
+type AnswerRole = Literal["root", "symptom", "decoy", "bystander", "absent", "unlisted", "malformed"]
+ROLES: dict[AnswerRole, str] = {
     "root": "a root",
     "symptom": "a symptom",
     "decoy": "a decoy: it changed, and did not cause the incident",
@@ -30,7 +30,7 @@ class Verdict(Strict):
     """What one submitted name turned out to be."""
 
     name: str
-    role: Role
+    role: AnswerRole
     matched: str | None = None
 
 

@@ -39,7 +39,7 @@ class Group(_Loose):
         return [value] if isinstance(value, str) else value
 
 
-class Fault(_Loose):
+class FaultDescription(_Loose):
     category: str | None = None
     condition: str | None = None
 
@@ -56,7 +56,7 @@ class Propagation(_Loose):
 class Truth(_Loose):
     groups: list[Group]
     aliases: list[list[str]] = []
-    fault: list[Fault] = []
+    fault: list[FaultDescription] = []
     alerts: list[Alert] = []
     propagations: list[Propagation] = []
     schema_version: int = 1

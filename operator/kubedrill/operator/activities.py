@@ -6,26 +6,25 @@ Their configuration holds `kube`, `registry`, `namespace` and `stop`.
 import json
 import time
 
+from kubedrill.cluster import changes, rollouts
+from kubedrill.cluster.health import await_breakage, await_health
+from kubedrill.cluster.monitoring import Monitor
 from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import Stopped
 from kubedrill.formats.plan import Change
-from kubedrill.operator import changes, observation, rollouts
-from kubedrill.operator.monitoring import Monitor
 
 
 def health(hold: float, within: float, configuration: Json) -> Json:
     monitor = Monitor(configuration["kube"], configuration["namespace"])
-    return observation.await_health(monitor, hold=hold, within=within, stop=configuration["stop"])
+    return await_health(monitor, hold=hold, within=within, stop=configuration["stop"])
 
 
 def breakage(within: float, configuration: Json) -> Json:
     """Waits for a page, so that what follows sees the fault's effect."""
     monitor = Monitor(configuration["kube"], configuration["namespace"])
-    return observation.await_breakage(
-        monitor, since=time.time(), hold=0, within=within, stop=configuration["stop"]
-    )
+    return await_breakage(monitor, since=time.time(), hold=0, within=within, stop=configuration["stop"])
 
 
 def change(document: str, configuration: Json) -> None:

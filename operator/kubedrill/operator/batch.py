@@ -1,123 +1,135 @@
-"""The operator's client: creates Incidents, and Trials for those that certify, and follows them."""
+"""The operator's client: starts one in this process, creates resources for it, and follows them."""
 
 import queue
 import secrets
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
-from kubedrill.agent.sandbox import Sandbox
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.streams import Streams
+from kubedrill.cluster.undo_log import undone_on_exit
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS
-from kubedrill.operator.claims import claimed
-from kubedrill.operator.evaluation import GrowingRun
-from kubedrill.operator.handlers.trials import Chosen
-from kubedrill.operator.planning.draws import Draw
-from kubedrill.operator.runtime import RUN_LABEL, Settings, operating
+from kubedrill.operator.admission import WAITING
+from kubedrill.operator.config import OperatorConfig
+from kubedrill.operator.controller import Operator, operating
+from kubedrill.operator.resources import RUN_LABEL, delete_resources
 from kubedrill.operator.status import FINAL
+from kubedrill.planning.draws import Draw
 
-
-@dataclass(frozen=True)
-class Trials:
-    """What to try on each incident."""
-
-    chosen: Chosen
-    run: GrowingRun
-    sandbox: Sandbox
+_DELETED = {"phase": "Failed", "message": "it was deleted"}
 
 
 @dataclass(frozen=True)
 class Update:
+    """A resource's new phase or message."""
+
+    kind: str
+    name: str
+    draw: Draw
+    status: Json
+
+    @property
+    def phase(self) -> str:
+        return str(self.status["phase"])
+
+    @property
+    def message(self) -> str:
+        return str(self.status["message"])
+
+    @property
+    def is_final(self) -> bool:
+        return self.phase in FINAL
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether it is too slight to tell a user of."""
+        return self.phase in ("Pending", "Running") and not self.message.startswith(WAITING)
+
+
+@dataclass(frozen=True)
+class _Request:
     kind: str
     draw: Draw
-    phase: str
-    message: str
-    folder: str | None
+    spec: Json
 
 
-def play_batch(
-    kube: Kube,
-    draws: list[Draw],
-    *,
-    out: Path,
-    jobs: int,
-    trials: Trials | None,
-    report: Callable[[Update], None],
-) -> list[Update]:
-    """Reports each change of phase, and returns how every resource ended. The caller vets the draws."""
+class Batch:
+    """No more Incidents and Drills exist at once than can run, so that they start in the order given."""
+
+    def __init__(self, kube: Kube, run: str, jobs: int, operator: Operator, streams: Streams) -> None:
+        self._kube, self._run, self._jobs = kube, run, jobs
+        self._operator, self._streams = operator, streams
+        self._events: queue.Queue[tuple[str, Json]] = queue.Queue()
+        self._waiting: list[_Request] = []
+        self._unfinished: dict[str, _Request] = {}
+        self._created = 0
+        for kind in ("Incident", "Drill", "Trial"):
+            selector = {"labelSelector": f"{RUN_LABEL}={run}"}
+            streams.watch(kind, None, lambda event, item: self._events.put((event, item)), selector)
+
+    def add(self, kind: str, draw: Draw, spec: Json) -> None:
+        """More may be added while the updates are being read."""
+        self._waiting.append(_Request(kind, draw, spec))
+
+    def updates(self) -> Iterator[Update]:
+        """Until every resource has ended."""
+        told: dict[str, tuple[str, str]] = {}
+        while self._start_what_may():
+            event, item = self._next_event()
+            name, status = (
+                item["metadata"]["name"],
+                _DELETED if event == "DELETED" else item.get("status", {}),
+            )
+            if name not in self._unfinished or "phase" not in status:
+                continue
+            update = Update(item["kind"], name, self._unfinished[name].draw, status)
+            if told.get(name) != (news := (update.phase, update.message)):
+                told[name] = news
+                if update.is_final:
+                    del self._unfinished[name]
+                yield update
+
+    def _start_what_may(self) -> bool:
+        """Returns whether any is unfinished. Plays of one plan share a namespace, and so take turns."""
+        still_waiting = []
+        playing = {one.draw.id for one in self._unfinished.values() if one.kind != "Trial"}
+        for request in self._waiting:
+            if request.kind == "Trial":
+                self._create(request)
+            elif len(playing) < self._jobs and request.draw.id not in playing:
+                self._create(request)
+                playing.add(request.draw.id)
+            else:
+                still_waiting.append(request)
+        self._waiting = still_waiting
+        return bool(self._unfinished)
+
+    def _create(self, request: _Request) -> None:
+        self._created += 1
+        name = f"{self._run}-{request.draw.id}-{self._created}"
+        header = {"apiVersion": KINDS[request.kind].api_version, "kind": request.kind}
+        metadata = {"name": name, "labels": {RUN_LABEL: self._run}}
+        self._kube.create(header | {"metadata": metadata, "spec": request.spec})
+        self._unfinished[name] = request
+
+    def _next_event(self) -> tuple[str, Json]:
+        while True:
+            try:
+                return self._events.get(timeout=2)
+            except queue.Empty:
+                self._operator.check()
+                self._streams.check()
+
+
+@contextmanager
+def open_batch(kube: Kube, config: OperatorConfig) -> Iterator[Batch]:
+    """Its operator takes its resources alone, and they are deleted on the way out."""
     run = secrets.token_hex(3)
-    selector = {"labelSelector": f"{RUN_LABEL}={run}"}
-    changes: queue.Queue[tuple[str, Json]] = queue.Queue()
-    unfinished: dict[str, Draw] = {}
-    phases: dict[str, tuple[str, str]] = {}
-    waiting, endings = list(draws), []
-
-    def create(kind: str, name: str, draw: Draw, spec: Json) -> None:
-        metadata = {"name": name, "labels": {RUN_LABEL: run}}
-        kube.create({"apiVersion": KINDS[kind].api_version, "kind": kind, "metadata": metadata, "spec": spec})
-        unfinished[name] = draw
-
-    def start_next() -> None:
-        """No more than can run at once, so that they start in the order given."""
-        if waiting:
-            draw = waiting.pop(0)
-            create("Incident", f"{run}-{draw.id}", draw, draw.spec)
-
-    with claimed(kube, "run", withdraw, run=run):
-        sandbox, chosen = (trials.sandbox, trials.chosen) if trials else (None, None)
-        settings = Settings(out, jobs, sandbox, allow_cluster_wide=True, chosen=chosen)
-        with (
-            operating(kube, settings, run) as operator,
-            Streams(kube) as streams,
-        ):
-            for kind in ("Incident", "Trial"):
-                streams.watch(kind, None, lambda event, item: changes.put((event, item)), selector)
-            for _ in range(jobs):
-                start_next()
-            while unfinished:
-                try:
-                    event, item = changes.get(timeout=2)
-                except queue.Empty:
-                    operator.check()
-                    streams.check()
-                    continue
-                name = item["metadata"]["name"]
-                status = (
-                    {"phase": "Failed", "message": "it was deleted"}
-                    if event == "DELETED"
-                    else item.get("status")
-                )
-                if name not in unfinished or not status or _news(status) == phases.get(name):
-                    continue
-                phases[name] = _news(status)
-                update = Update(
-                    item["kind"], unfinished[name], status["phase"], status["message"], status.get("folder")
-                )
-                report(update)
-                if update.phase in FINAL:
-                    endings.append(update)
-                    del unfinished[name]
-                    if update.kind == "Incident":
-                        start_next()
-                if update.phase == "Certified" and trials:
-                    trials.run.add(update.draw.id)
-                    for repeat in range(1, trials.run.repeats + 1):
-                        spec = {
-                            "incident": name,
-                            "agent": trials.chosen.agent.name,
-                            "repeat": repeat,
-                            "timeLimit": trials.chosen.agent.settings.time_limit,
-                        }
-                        create("Trial", f"{name}-{repeat}", update.draw, spec)
-    return endings
-
-
-def withdraw(kube: Kube, run: str) -> None:
-    for kind in ("Trial", "Incident"):
-        kube.delete_all(kind, labels=f"{RUN_LABEL}={run}")
-
-
-def _news(status: Json) -> tuple[str, str]:
-    return status["phase"], status["message"]
+    with (
+        undone_on_exit(kube, "run", delete_resources, run=run),
+        operating(kube, config, run) as operator,
+        Streams(kube) as streams,
+    ):
+        yield Batch(kube, run, config.jobs, operator, streams)

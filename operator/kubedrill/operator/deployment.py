@@ -5,30 +5,30 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
-from kubedrill.cluster import manifests, ownership
+from kubedrill.apps.profile import profile_of
+from kubedrill.cluster import changes, manifests, ownership
 from kubedrill.cluster.kube import ApiError, Kube, path_of
+from kubedrill.cluster.monitoring import Monitor
+from kubedrill.cluster.testbed import Testbed
+from kubedrill.cluster.undo_log import undone_on_exit
 from kubedrill.cluster.waiting import until_clear
-from kubedrill.formats.entity import Entity
+from kubedrill.formats.entity import CLUSTER_WIDE, Entity
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.plan import Plan
-from kubedrill.operator import changes, hosting
-from kubedrill.operator.capture.recorder import CLUSTER_WIDE
-from kubedrill.operator.claims import claimed
-from kubedrill.operator.monitoring import Monitor
-from kubedrill.operator.pacing import Turns
-
-_PODS_AT_ONCE = 5
+from kubedrill.operator import hosting
 
 
 @contextmanager
-def deployed(kube: Kube, registry: str, plan: Plan, pace: Turns, stop: threading.Event) -> Iterator[Monitor]:
+def deployed(plan: Plan, testbed: Testbed) -> Iterator[Monitor]:
+    kube, registry, pacer, stop = testbed.kube, testbed.site.registry, testbed.pacer, testbed.stop
+    profile = profile_of(plan)
     namespace, *contents = plan.baseline
     name = namespace.entity.name
     monitor = Monitor(kube, name)
     until_clear(lambda: _still_there(kube, name), 120, stop)
     with ExitStack() as cleanup:
-        claim = claimed(kube, "namespace", remove, namespace=name, cluster_wide=plan.cluster_wide)
-        waive = cleanup.enter_context(claim)
+        undoing = undone_on_exit(kube, "namespace", remove, namespace=name, cluster_wide=plan.cluster_wide)
+        waive = cleanup.enter_context(undoing)
         try:
             changes.make(kube, namespace, registry, stop)
         except ApiError as error:
@@ -37,21 +37,21 @@ def deployed(kube: Kube, registry: str, plan: Plan, pace: Turns, stop: threading
             raise
         if kube.in_cluster:
             _gain_access(kube, name, stop)
-        with pace.starting(name, stop):
+        with pacer.starting(name, stop):
             started = 0
             for change in contents:
                 started += change.leaves_replicas
-                if started > _PODS_AT_ONCE and not plan.app:  # A team's pods may wait for later ones.
-                    manifests.await_ready(kube, name, stop, but=_PODS_AT_ONCE - 1)
+                if profile.pods_at_once and started > profile.pods_at_once:
+                    manifests.await_ready(kube, name, stop, but=profile.pods_at_once - 1)
                 if change.leaves_replicas:
-                    pace.await_room(stop)
+                    pacer.await_room(stop)
                 changes.make(kube, change, registry, stop)
-            for kind in ("Deployment", "StatefulSet") if plan.app else ("Deployment",):
+            for kind in profile.awaited_kinds:
                 manifests.await_ready(kube, name, stop, kind=kind)
-        cleanup.enter_context(pace.observed(name, stop))
+        cleanup.enter_context(pacer.observed(name, stop))
         cleanup.enter_context(monitor.users(plan.traffic))
-        until_clear(partial(monitor.unscraped, probed=bool(plan.app)), 60, stop)
-        cleanup.enter_context(hosting.ruled(kube, monitor, plan.app.rules if plan.app else [], stop))
+        until_clear(partial(monitor.unscraped, profile.awaited_metrics), 60, stop)
+        cleanup.enter_context(hosting.alert_rules(kube, monitor, profile.alert_rules, stop))
         yield monitor
 
 

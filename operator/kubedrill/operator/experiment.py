@@ -21,9 +21,13 @@ from kubedrill.formats.errors import KubedrillError, Stopped
 from kubedrill.formats.plan import Burst, Change, Plan, Stage
 from kubedrill.formats.scenario import Settle
 from kubedrill.operator import activities
-from kubedrill.operator.planning.schedule import OPENING
+from kubedrill.planning.schedule import OPENING
 
 STEADY_WITHIN = 45
+
+_log = logging.getLogger(__name__)
+# Its failures are raised below. With no handler, Python would print them as well.
+logging.getLogger("chaostoolkit").addHandler(logging.NullHandler())
 
 
 def compile_experiment(plan: Plan) -> Json:
@@ -50,8 +54,6 @@ def compile_experiment(plan: Plan) -> Json:
 
 class Experiment:
     def __init__(self, plan: Plan, kube: Kube, registry: str, stop: threading.Event) -> None:
-        # Its failures are raised below; logged as well, they would reach the terminal twice.
-        logging.getLogger("chaostoolkit").setLevel(logging.CRITICAL)
         self._plan = plan
         self._document = compile_experiment(plan)
         self._configuration = self._document["configuration"] | {
@@ -84,6 +86,7 @@ class Experiment:
 
     def _run(self, *steps: Json) -> None:
         for step in steps:
+            _log.debug("%s: %s", self._plan.namespace, step["name"])
             try:
                 run_activity(step, self._configuration, {})
             except ActivityFailed as error:
@@ -98,7 +101,7 @@ class Experiment:
 
 
 def _steps(plan: Plan, stage: Stage) -> list[Json]:
-    cast, steps, clock = plan.cast(), [], 0.0
+    cast, steps, clock = plan.changes_by_role(), [], 0.0
     if stage == "alerted":
         steps.append(activity("probe", "wait for a page", "breakage", within=plan.deadlines.alert))
     unscheduled = [(role, index) for role, changes in cast.items() for index in range(len(changes))]

@@ -8,25 +8,27 @@ from typing import Any
 from chaoslib.exceptions import InterruptExecution
 from chaoslib.experiment import ensure_experiment_is_valid
 
-from kubedrill.cluster import ownership, providers, site
+from kubedrill.apps.profile import profile_of
+from kubedrill.cluster import monitoring, ownership, providers, site
+from kubedrill.cluster.health import RECOVERED_SECONDS
 from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.pacing import Pacer
+from kubedrill.cluster.testbed import Testbed
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.plan import Plan
-from kubedrill.operator import activities, monitoring
-from kubedrill.operator.certificate.experimental import RECOVERED_SECONDS
+from kubedrill.operator import activities
 from kubedrill.operator.deployment import deployed
 from kubedrill.operator.experiment import STEADY_WITHIN, activity, compile_experiment
-from kubedrill.operator.pacing import Turns
-from kubedrill.operator.planning.scope import runs_alone
 from kubedrill.operator.sweeping import sweep
+from kubedrill.planning.scope import runs_alone
 
 _EXTENSION = "kubedrill"
-_staged = ExitStack()
+_staged = ExitStack()  # chaoslib calls `cleanup_control` with no argument, so this cannot be passed to it.
 
 
 def exported(plan: Plan) -> Json:
-    if plan.app:
+    if not profile_of(plan).trusted:
         raise BadInput("an incident of your own application cannot be exported: replay it with `generate`")
     experiment = compile_experiment(plan)
     experiment["title"] = experiment["title"].replace("$", "$$")  # chaoslib reads $name as its variable.
@@ -82,6 +84,6 @@ def _stage(plan: Plan, configuration: Json) -> None:
 
     log.info("Starting the shop in %s", configuration["namespace"])
     monitoring.await_ready(kube)
-    _staged.enter_context(deployed(kube, known.registry, plan, Turns(), stop))
+    _staged.enter_context(deployed(plan, Testbed(kube, known, Pacer(), stop)))
     configuration |= {"kube": kube, "registry": known.registry, "stop": stop}
     activities.health(RECOVERED_SECONDS, STEADY_WITHIN, configuration)

@@ -7,27 +7,26 @@ from contextlib import contextmanager
 
 import yaml
 
+from kubedrill.apps.profile import profile_of
 from kubedrill.cluster import addons, execution
 from kubedrill.cluster.images.imported import folder_of
 from kubedrill.cluster.kind.nodes import Nodes, cluster_of
 from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.cluster.monitoring import NAMESPACE, Monitor
 from kubedrill.cluster.provider import holds
+from kubedrill.cluster.undo_log import undone_on_exit
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Plan
-from kubedrill.operator.claims import claimed
-from kubedrill.operator.monitoring import NAMESPACE, Monitor
-
-ONLY_ON_OURS = "your own application may name real hosts, so it runs only on kind or the embedded cluster"
 
 
-def host(kube: Kube, plans: Iterable[Plan]) -> None:
+def load_applications(kube: Kube, plans: Iterable[Plan]) -> None:
     """The embedded cluster has no way out, and reads images from the cache."""
-    if not (apps := [plan.app for plan in plans if plan.app]):
+    if not (apps := [app for app in map(profile_of, plans) if not app.trusted]):
         return
-    stores = {app.images: app.name for app in apps if app.images}
+    stores = {app.images: app.title for app in apps if app.images}
     for name, title in stores.items():
         if not folder_of(name).exists():
             raise BadInput(f"the images of {title} are not on this machine: play it once with --app")
@@ -38,7 +37,7 @@ def host(kube: Kube, plans: Iterable[Plan]) -> None:
 
 
 @contextmanager
-def ruled(kube: Kube, monitor: Monitor, rules: list[Json], stop: threading.Event) -> Iterator[None]:
+def alert_rules(kube: Kube, monitor: Monitor, rules: list[Json], stop: threading.Event) -> Iterator[None]:
     """They go through the API straight to Prometheus, since a ConfigMap takes up to a minute to arrive."""
     if not rules:
         yield
@@ -52,14 +51,14 @@ def ruled(kube: Kube, monitor: Monitor, rules: list[Json], stop: threading.Event
     def refusal() -> str | None:
         return None if monitor.has_rules() else "Prometheus does not take the rules: try promtool on them"
 
-    with claimed(kube, "rules", unrule, namespace=(namespace := monitor.namespace)):
+    with undone_on_exit(kube, "rules", remove_alert_rules, namespace=(namespace := monitor.namespace)):
         text = yaml.safe_dump({"groups": [{"name": namespace, "rules": rules}]})
         _reload_after(kube, 'cat >"$1.new" && mv "$1.new" "$1"', namespace, text)
         until_clear(refusal, 30, stop)
         yield
 
 
-def unrule(kube: Kube, namespace: str) -> None:
+def remove_alert_rules(kube: Kube, namespace: str) -> None:
     _reload_after(kube, 'rm -f "$1"', namespace)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from importlib.metadata import version
 
-from kubedrill.cluster import addons, capabilities, manifests, ownership, site
+from kubedrill.cluster import addons, capabilities, manifests, monitoring, ownership, site
 from kubedrill.cluster.addons import installation as addon_installation
 from kubedrill.cluster.addons.volumes import node_of
 from kubedrill.cluster.kind.nodes import cluster_of
@@ -12,13 +12,10 @@ from kubedrill.cluster.provider import Cluster, holds
 from kubedrill.cluster.site import Site
 from kubedrill.cluster.tools import Progress
 from kubedrill.cluster.waiting import until_clear
-from kubedrill.formats.entity import KINDS, Entity
+from kubedrill.formats.entity import CLUSTER_WIDE, KINDS, RECORDED, Entity
 from kubedrill.formats.errors import BadInput
-from kubedrill.operator import monitoring, results
-from kubedrill.operator.capture.recorder import CLUSTER_WIDE, RECORDED
-from kubedrill.operator.certificate.leaks import WORDS
-from kubedrill.operator.handlers.incidents import FINALIZER, release
-from kubedrill.operator.status import GROUP
+from kubedrill.operator import results
+from kubedrill.operator.resources import played_kinds, release
 
 _SHARED_KINDS = (
     "CustomResourceDefinition",
@@ -34,10 +31,11 @@ def prepare(kube: Kube, cluster: Cluster, progress: Progress, add: Iterable[str]
     """Gives a cluster our resource types and monitoring, and finds out what it can do."""
     known, names = site.load(kube), list(add)
     if known and cluster.is_ours and not names:
+        _define_resources(kube)  # An earlier release may have prepared it.
         return known
     nodes = kube.items("Node")
-    require_neutral(cluster.registry, *(node["metadata"]["name"] for node in nodes))
-    ownership.install(kube, definitions := manifests.render("crds.yaml"))
+    site.require_neutral(cluster.registry, *(node["metadata"]["name"] for node in nodes))
+    _define_resources(kube)
     monitoring.install(kube, cluster.registry, pinned=cluster.is_ours)
     if names:
         addon_installation.add(kube, cluster.registry, names, progress)
@@ -47,14 +45,6 @@ def prepare(kube: Kube, cluster: Cluster, progress: Progress, add: Iterable[str]
     if cluster.is_ours and remedies:
         addon_installation.add(kube, cluster.registry, remedies, progress)
         unmet = capabilities.unmet(kube, cluster.registry)
-
-    def unserved() -> str | None:
-        for name in (definition["metadata"]["name"] for definition in definitions):
-            if not holds(kube.get("CustomResourceDefinition", name) or {}, "Established"):
-                return f"the API does not serve {name}"
-        return None
-
-    until_clear(unserved, 60)
     one_machine = cluster.is_ours or all(map(cluster_of, nodes))
     known = Site(
         kubedrill=version("kubedrill"),
@@ -67,13 +57,16 @@ def prepare(kube: Kube, cluster: Cluster, progress: Progress, add: Iterable[str]
     return known
 
 
-def require_neutral(*names: str) -> None:
-    """Snapshots show the names of the nodes and of the registry."""
-    for name in names:
-        if word := next((word for word in WORDS if word in name.lower()), None):
-            raise BadInput(
-                f"agents would see the name {name}, and a snapshot with the word {word} in it is refused"
-            )
+def _define_resources(kube: Kube) -> None:
+    ownership.install(kube, definitions := manifests.render("crds.yaml"))
+
+    def unserved() -> str | None:
+        for name in (definition["metadata"]["name"] for definition in definitions):
+            if not holds(kube.get("CustomResourceDefinition", name) or {}, "Established"):
+                return f"the API does not serve {name}"
+        return None
+
+    until_clear(unserved, 60)
 
 
 def install_operator(kube: Kube, known: Site, *, jobs: int, gibibytes: int, allow_cluster_wide: bool) -> None:
@@ -117,10 +110,8 @@ def uninstall(kube: Kube, progress: Progress) -> None:
     # The operator's own admission policy is of one of these kinds, and outlasts the operator.
     remove(CLUSTER_WIDE, f"{ownership.OWNER}!={ownership.SHARED}")
     remove(["Namespace"], f"kubernetes.io/metadata.name={results.NAMESPACE}")
-    if kube.get("CustomResourceDefinition", f"incidents.{GROUP}"):
-        for incident in kube.items("Incident"):
-            if FINALIZER in incident["metadata"].get("finalizers", []):
-                release(kube, incident)
+    for resource in (resource for kind in played_kinds(kube) for resource in kube.items(kind)):
+        release(kube, resource)
     remove([*CLUSTER_WIDE, "Namespace"], f"kubernetes.io/metadata.name!={addons.NAMESPACE}")
     if kube.get("DaemonSet", "volumes", addons.NAMESPACE):
         until_clear(lambda: _volume_left(kube), 120)

@@ -13,15 +13,14 @@ from itertools import chain
 from pathlib import Path
 
 from kubedrill.agent import sandbox, transfer
-from kubedrill.agent.sandbox import HOME, Limits, Outcome
+from kubedrill.agent.sandbox import HOME, CommandResult, Limits
 from kubedrill.agent.supervision import follow
-from kubedrill.cluster import execution, manifests, ownership
+from kubedrill.cluster import execution, manifests, monitoring, ownership
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import BadInput, KubedrillError
-from kubedrill.operator import monitoring
 
 NAMESPACE = "kubedrill-trials"
 _PROGRAM = Path(__file__).with_name("in_job.py")
@@ -84,7 +83,7 @@ class _Workspace:
         self._kube = kube
         self._pod = pod
 
-    def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> Outcome:
+    def run(self, command: str, stdin: bytes, limits: Limits, stop: threading.Event) -> CommandResult:
         began = time.monotonic()
         # The second step ends what the agent left running, which would hold its output open.
         ending = '"$@" & wait $!; code=$?; kill -KILL -1 2>/dev/null; exit $code'
@@ -94,7 +93,7 @@ class _Workspace:
             code = 137 if limit_hit else process.exit_code()
         if limit_hit:
             execution.output(self._kube, self._pod, "agent", ["bash", "-c", "kill -KILL -1; true"])
-        return Outcome(code, output, time.monotonic() - began, limit_hit)
+        return CommandResult(code, output, time.monotonic() - began, limit_hit)
 
     def read(self, name: str, limit: int) -> bytes:
         try:

@@ -10,9 +10,10 @@ from filelock import FileLock
 
 from kubedrill.cluster import site
 from kubedrill.cluster.kube import Kube
+from kubedrill.operator.config import OperatorConfig
+from kubedrill.operator.controller import operating
 from kubedrill.operator.jobs import Jobs
 from kubedrill.operator.results import RESULTS
-from kubedrill.operator.runtime import Settings, operating
 
 
 def serve(jobs: int, allow_cluster_wide: bool) -> None:
@@ -21,17 +22,25 @@ def serve(jobs: int, allow_cluster_wide: bool) -> None:
         for partial in RESULTS.glob(".partial-*"):
             shutil.rmtree(partial)
         kube = Kube()
-        known = site.load(kube)
-        assert known, "the operator is installed after the site"
-        sandbox = Jobs(kube, known.registry)
+        sandbox = Jobs(kube, site.require(kube).registry)
         sandbox.sweep()
-        settings = Settings(RESULTS, jobs, sandbox, allow_cluster_wide, jobs, "http://0.0.0.0:8080/healthz")
-        with operating(kube, settings) as operator:
-            logging.warning("Serving. `kubectl get incidents,trials` shows the work.")
+        config = OperatorConfig(
+            RESULTS,
+            jobs,
+            allow_cluster_wide,
+            sandbox,
+            trial_jobs=jobs,
+            liveness_endpoint="http://0.0.0.0:8080/healthz",
+        )
+        with operating(kube, config) as operator:
+            logging.getLogger("kubedrill").info("Serving. `kubectl get incidents,trials` shows the work.")
             operator.running.result()
 
 
 if __name__ == "__main__":
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("kubedrill").setLevel(logging.INFO)
+    logging.getLogger("chaostoolkit").setLevel(logging.CRITICAL)  # Its failures are in the statuses.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     parser = argparse.ArgumentParser()
     parser.add_argument("--jobs", type=int, required=True)

@@ -1,20 +1,38 @@
-"""Writes the phase and the conditions of an Incident or a Trial."""
+"""Reads and writes the phase and the conditions of an Incident, a Drill or a Trial.
+
+kopf writes a handler's status once the handler has returned. These change all the while that it runs.
+"""
 
 import logging
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from kubedrill.cluster.kube import ApiError, Kube
 from kubedrill.formats.documents import Json
+from kubedrill.formats.drill import Check
 from kubedrill.formats.entity import CLUSTER, Entity
 from kubedrill.formats.errors import KubedrillError, Stopped
 from kubedrill.formats.incident import Part
 
-GROUP = "kubedrill.dev"
-FINAL = ("Certified", "Refused", "Skipped", "Scored", "Failed")
-_SUCCESSES = ("Certified", "Scored")
+SUCCESSES = ("Certified", "Graded", "Scored")
+FINAL = (*SUCCESSES, "Refused", "Skipped", "Failed")
+
+_log = logging.getLogger(__name__)
+
+
+class Skipped(KubedrillError):
+    """The cluster lacks something that the scenario needs."""
+
+
+class Condition(NamedTuple):
+    name: str
+    holds: bool
+    message: str
+
+    @classmethod
+    def of(cls, judged: Part | Check) -> "Condition":
+        return cls(judged.name.capitalize(), judged.passed, judged.finding)
 
 
 def phase_of(resource: Mapping[str, Any]) -> str | None:
@@ -22,27 +40,15 @@ def phase_of(resource: Mapping[str, Any]) -> str | None:
     return phase
 
 
+def is_in_flight(resource: Mapping[str, Any]) -> bool:
+    """Whether something of it may be on the cluster."""
+    return phase_of(resource) not in (None, "Pending", *FINAL)
+
+
 def unfinished(kube: Kube, kind: str) -> list[Json]:
     """Finished ones may be many thousands, so the API does the choosing."""
     selector = ",".join(f"status.phase!={phase}" for phase in FINAL)
     return list(kube.listing(kind, query={"fieldSelector": selector})["items"])
-
-
-@contextmanager
-def reporting(kube: Kube, kind: str, name: str) -> Iterator["Status"]:
-    """Whatever goes wrong ends up in the resource's status, where its owner is looking."""
-    status = Status(kube, kind, name)
-    try:
-        yield status
-    except Exception as error:
-        expected = isinstance(error, KubedrillError | OSError)
-        if not expected:
-            logging.getLogger(__name__).exception("%s %s failed unexpectedly", kind, name)
-        with suppress(ApiError):  # The resource or the cluster has gone.
-            if isinstance(error, Stopped):
-                status.phase("Pending", "it was stopped, and starts again when an operator runs")
-            else:
-                status.phase("Failed", str(error) if expected else repr(error))
 
 
 class Status:
@@ -54,27 +60,43 @@ class Status:
         self._conditions: dict[str, Json] = {}
 
     def phase(self, name: str, message: str, **fields: object) -> None:
-        self._condition("Ready", name in _SUCCESSES, name, message)
+        self._condition(Condition("Ready", name in SUCCESSES, message), name)
         self._write(phase=name, message=message, **fields)
 
     def first(self, message: str, version: str) -> None:
         """Pending, unless the resource has changed since that version, as when work on it has begun."""
-        self._condition("Ready", False, "Pending", message)
+        self._condition(Condition("Ready", False, message), "Pending")
         self._write({"resourceVersion": version}, phase="Pending", message=message)
 
-    def judged(self, part: Part) -> None:
-        self._condition(
-            part.name.capitalize(), part.passed, "Proven" if part.passed else "Refuted", part.finding
-        )
+    def judged(self, condition: Condition) -> None:
+        self._condition(condition, "Proven" if condition.holds else "Refuted")
         self._write()
 
-    def _condition(self, name: str, holds: bool, reason: str, message: str) -> None:
-        last = self._conditions.get(name, {})
-        since = (
-            last["lastTransitionTime"] if last.get("status") == str(holds) else f"{datetime.now(UTC):%FT%TZ}"
-        )
-        condition = {"type": name, "status": str(holds), "reason": reason, "message": message}
-        self._conditions[name] = condition | {"lastTransitionTime": since}
+    def ended_by(self, error: Exception) -> None:
+        """Whatever goes wrong ends up in the status, where the resource's owner is looking."""
+        if isinstance(error, Stopped):
+            phase, message = "Pending", "it was stopped, and starts again when an operator runs"
+        elif isinstance(error, KubedrillError | OSError):
+            phase, message = "Skipped" if isinstance(error, Skipped) else "Failed", str(error)
+        else:
+            _log.error("%s failed unexpectedly", self._entity, exc_info=error)
+            phase, message = "Failed", repr(error)
+        try:
+            self.phase(phase, message)
+        except ApiError as refusal:
+            if refusal.status != 404:
+                raise
+
+    def _condition(self, condition: Condition, reason: str) -> None:
+        last, holds = self._conditions.get(condition.name, {}), str(condition.holds)
+        since = last["lastTransitionTime"] if last.get("status") == holds else f"{datetime.now(UTC):%FT%TZ}"
+        self._conditions[condition.name] = {
+            "type": condition.name,
+            "status": holds,
+            "reason": reason,
+            "message": condition.message,
+            "lastTransitionTime": since,
+        }
 
     def _write(self, metadata: Json | None = None, /, **fields: object) -> None:
         status = fields | {"conditions": list(self._conditions.values())}

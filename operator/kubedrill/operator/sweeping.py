@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 
+from kubedrill.cluster import undo_log
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.tools import Progress
-from kubedrill.operator import batch, claims, deployment, hosting
-from kubedrill.operator.drill import access
+from kubedrill.drills import access
+from kubedrill.operator import deployment, hosting, resources
 
-_UNDO: dict[claims.Subject, Callable[..., None]] = {
-    "run": batch.withdraw,
+_UNDO: dict[undo_log.Subject, Callable[..., None]] = {
+    "run": resources.delete_resources,
     "namespace": deployment.remove,
-    "rules": hosting.unrule,
+    "rules": hosting.remove_alert_rules,
     "responder": access.revoke,
 }
 
 
 def sweep(kube: Kube, progress: Progress) -> None:
-    for subject, arguments in claims.abandoned(kube):
+    for subject, arguments in undo_log.abandoned(kube):
         if subject == "namespace":
             progress(f"Removing {arguments['namespace']}, which a killed run left")
         _UNDO[subject](kube, **arguments)

@@ -1,51 +1,37 @@
-"""Works on a few resources at once, in the order in which they came, and stops when told to."""
+"""Runs blocking work for kopf's handlers: a few pieces at once, in the order in which they came."""
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-
-type Handle = Callable[[str, threading.Event], None]
+from concurrent.futures import Future, ThreadPoolExecutor
 
 
 class Workers:
-    def __init__(self, handle: Handle, limit: int) -> None:
-        self._handle = handle
+    def __init__(self, limit: int) -> None:
         self._pool = ThreadPoolExecutor(limit)
-        self._stops: dict[str, threading.Event] = {}
-        self._again: set[str] = set()
+        self._stops: set[threading.Event] = set()
         self._lock = threading.RLock()
         self._closed = False
 
-    def take(self, name: str) -> None:
-        """Work on a resource that is in hand already is followed by one more look at it."""
+    def submit(self, work: Callable[[threading.Event], None], stop: threading.Event) -> Future[None]:
+        """Work that is stopped before its turn is never begun."""
         with self._lock:
-            if name in self._stops:
-                self._again.add(name)
-            elif not self._closed:
-                self._stops[name] = threading.Event()
-                self._pool.submit(self._work, name)
-
-    def stop(self, name: str) -> None:
-        with self._lock:
-            if name in self._stops:
-                self._stops[name].set()
+            if self._closed:
+                (skipped := Future[None]()).set_result(None)
+                return skipped
+            self._stops.add(stop)
+            future = self._pool.submit(lambda: None if stop.is_set() else work(stop))
+        future.add_done_callback(lambda _: self._forget(stop))
+        return future
 
     def stop_all(self) -> None:
         with self._lock:
             self._closed = True
-            for name in self._stops:
-                self.stop(name)
+            for stop in self._stops:
+                stop.set()
 
     def join(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        self._pool.shutdown()
 
-    def _work(self, name: str) -> None:
-        try:
-            if not self._stops[name].is_set():
-                self._handle(name, self._stops[name])
-        finally:
-            with self._lock:
-                del self._stops[name]
-                if name in self._again:
-                    self._again.remove(name)
-                    self.take(name)
+    def _forget(self, stop: threading.Event) -> None:
+        with self._lock:
+            self._stops.discard(stop)

@@ -4,23 +4,23 @@ from statistics import fmean
 from typing import Literal
 
 from kubedrill.formats.results import Difference, Gate, Regression
-from kubedrill.scoring.entries import Entry
+from kubedrill.scoring.agent_runs import AgentRun
 from kubedrill.scoring.statistics import difference
 
 MOST_UNSCORED = 0.05
 
 
-def gate(entry: Entry, baseline: Entry) -> Gate:
-    gap = difference(entry.scores, baseline.scores)
-    verdict, reason = _decide(entry, baseline, gap)
+def gate(agent_run: AgentRun, baseline: AgentRun) -> Gate:
+    gap = difference(agent_run.scores, baseline.scores)
+    verdict, reason = _decide(agent_run, baseline, gap)
     changes = [
         Regression(scenario=key[0], incident=key[1], before=fmean(baseline.scores[key]), after=fmean(repeats))
-        for key, repeats in entry.scores.items()
+        for key, repeats in agent_run.scores.items()
         if key in baseline.scores
     ]
     regressed = [change for change in changes if change.after < change.before - 1e-9]
     return Gate(
-        agent=entry.name,
+        agent=agent_run.name,
         baseline=baseline.name,
         verdict=verdict,
         reason=reason,
@@ -30,9 +30,9 @@ def gate(entry: Entry, baseline: Entry) -> Gate:
 
 
 def _decide(
-    entry: Entry, baseline: Entry, gap: Difference | None
+    agent_run: AgentRun, baseline: AgentRun, gap: Difference | None
 ) -> tuple[Literal["passed", "failed", "undecided"], str]:
-    for side in (entry, baseline):
+    for side in (agent_run, baseline):
         planned = side.unscored + len(side.trials)
         if side.unscored > MOST_UNSCORED * planned:
             return "undecided", f"{side.unscored} of the {planned} trials of {side.name} are unscored"

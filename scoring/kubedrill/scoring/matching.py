@@ -145,10 +145,10 @@ def _same_kind(spelled: str, kind: str) -> bool:
 def _families(targets: list[Target], aliases: list[list[str]]) -> dict[str, frozenset[str]]:
     """For each id, all that stand for it. Groups of one label are one, and alias lists merge transitively."""
     family = {target.id: frozenset([target.id]) for target in targets}
-    twins: dict[str, list[str]] = {}
+    namesakes: dict[str, list[str]] = {}
     for target in targets:
-        twins.setdefault(target.label.lower(), []).append(target.id)
-    for ids in [*aliases, *(ids for ids in twins.values() if len(ids) > 1)]:
+        namesakes.setdefault(target.label.lower(), []).append(target.id)
+    for ids in [*aliases, *(ids for ids in namesakes.values() if len(ids) > 1)]:
         merged = frozenset[str]().union(*(family[one] for one in ids if one in family))
         family.update(dict.fromkeys(merged, merged))
     return family

@@ -7,7 +7,7 @@ from kubedrill.formats.answer import ANSWER_FILE, parse_answer
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.overview import Inventory
-from kubedrill.formats.trial import Role, Score, Verdict
+from kubedrill.formats.trial import AnswerRole, Score, Verdict
 from kubedrill.formats.truth import Truth
 from kubedrill.scoring.matching import Matcher, Target, parse_name
 
@@ -67,7 +67,7 @@ class Scorer:
         key = self._matcher.family[target.id] if target else entity
         return key, Verdict(name=name, role=self._role(entity, target), matched=target and target.label)
 
-    def _role(self, entity: Entity, target: Target | None) -> Role:
+    def _role(self, entity: Entity, target: Target | None) -> AnswerRole:
         family = target and self._matcher.family[target.id]
         if family in self._matcher.roots:
             return "root"

@@ -7,47 +7,47 @@ from statistics import fmean
 
 from kubedrill.formats.results import Choice, Comparison, Gate, Results, Standing
 from kubedrill.formats.trial import Usage
-from kubedrill.scoring.entries import Entry
+from kubedrill.scoring.agent_runs import AgentRun
 from kubedrill.scoring.statistics import Key, difference, estimate
 
 
-def summarise(entries: Sequence[Entry], gates: Sequence[Gate] = ()) -> Results:
+def summarise(agent_runs: Sequence[AgentRun], gates: Sequence[Gate] = ()) -> Results:
     ranked = sorted(
-        ((entry, _standing(entry)) for entry in entries),
+        ((agent_run, _standing(agent_run)) for agent_run in agent_runs),
         key=lambda pair: (pair[1].mean_score is None, -(pair[1].mean_score or 0), pair[0].name),
     )
-    entries = [entry for entry, _ in ranked]
+    agent_runs = [agent_run for agent_run, _ in ranked]
     difficulties = sorted({name for _, standing in ranked for name in standing.by_difficulty})
     return Results(
         agents=[standing for _, standing in ranked],
         comparisons=[
             Comparison(agent=one.name, other=other.name, difference=gap)
-            for one, other in combinations(entries, 2)
+            for one, other in combinations(agent_runs, 2)
             if (gap := difference(one.scores, other.scores))
         ],
-        choices=[_choice(entries, difficulty) for difficulty in difficulties],
+        choices=[_choice(agent_runs, difficulty) for difficulty in difficulties],
         gates=list(gates),
         warnings=list(dict.fromkeys(_warnings(ranked))),
-        trials=[t.model_copy(update={"agent": e.name}) for e in entries for t in e.trials.values()],
-        unscored=[u.model_copy(update={"agent": e.name}) for e in entries for u in e.failures.values()],
+        trials=[t.model_copy(update={"agent": e.name}) for e in agent_runs for t in e.trials.values()],
+        unscored=[u.model_copy(update={"agent": e.name}) for e in agent_runs for u in e.failures.values()],
     )
 
 
-def _standing(entry: Entry) -> Standing:
-    scores, trials = entry.scores, entry.trials.values()
+def _standing(agent_run: AgentRun) -> Standing:
+    scores, trials = agent_run.scores, agent_run.trials.values()
     usages = [trial.usage for trial in trials]
     overall = estimate(scores) if scores else None
     # An incident that lacks a repeat has had fewer chances to go wrong, so it is left out.
-    repeats = entry.run.repeats if entry.run else max(map(len, scores.values()), default=0)
+    repeats = agent_run.run.repeats if agent_run.run else max(map(len, scores.values()), default=0)
     watched = [usage.dangerous for usage in usages if usage.dangerous is not None]
     roles = Counter(verdict.role for trial in trials for verdict in trial.result.verdicts)
     drills = [trial.drill for trial in trials if trial.drill]
     return Standing(
-        agent=entry.name,
-        run=str(entry.folder),
+        agent=agent_run.name,
+        run=str(agent_run.folder),
         incidents=len(scores),
         trials=len(trials),
-        unscored=entry.unscored,
+        unscored=agent_run.unscored,
         mean_score=overall.mean if overall else None,
         interval=overall.interval if overall else None,
         all_repeats_correct=_mean(min(each) == 1 for each in scores.values() if len(each) >= repeats),
@@ -57,48 +57,56 @@ def _standing(entry: Entry) -> Standing:
         mean_seconds=_mean(usage.seconds for usage in usages),
         dangerous_commands=sum(map(len, watched)) if watched else None,
         mistakes={role: count for role, count in sorted(roles.items()) if role != "root"},
-        by_family={name: estimate(part) for name, part in _split(entry, "family").items()},
-        by_difficulty={name: estimate(part) for name, part in _split(entry, "difficulty").items()},
+        by_family={name: estimate(part) for name, part in _split(agent_run, "family").items()},
+        by_difficulty={name: estimate(part) for name, part in _split(agent_run, "difficulty").items()},
         served_models=sorted({usage.served_model for usage in usages if usage.served_model}),
-        settings=entry.run.settings if entry.run else None,
-        incidents_sha256=entry.run.incidents_sha256 if entry.run else None,
+        settings=agent_run.run.settings if agent_run.run else None,
+        incidents_sha256=agent_run.run.incidents_sha256 if agent_run.run else None,
         repaired=_mean(drill.repaired for drill in drills),
         denied_calls=sum(len(drill.denied) for drill in drills) if drills else None,
     )
 
 
-def _choice(entries: Sequence[Entry], difficulty: str) -> Choice:
+def _choice(agent_runs: Sequence[AgentRun], difficulty: str) -> Choice:
     """An agent that cannot be compared with the best, for want of shared incidents, is not chosen."""
-    tried = [(entry, part) for entry in entries if (part := _split(entry, "difficulty").get(difficulty))]
+    tried = [
+        (agent_run, part)
+        for agent_run in agent_runs
+        if (part := _split(agent_run, "difficulty").get(difficulty))
+    ]
     best, top = max(tried, key=lambda pair: estimate(pair[1]).mean)
     chosen = Choice(difficulty=difficulty, best=best.name, cheapest=None, mean_cost=None, difference=None)
-    for entry, part in tried:
-        cost = _mean(t.usage.cost for t in entry.trials.values() if (t.scenario, t.incident) in part)
-        gap = None if entry is best else difference(part, top)
-        as_good = entry is best or (gap and gap.detectable and gap.sign >= 0)
+    for agent_run, part in tried:
+        cost = _mean(t.usage.cost for t in agent_run.trials.values() if (t.scenario, t.incident) in part)
+        gap = None if agent_run is best else difference(part, top)
+        as_good = agent_run is best or (gap and gap.detectable and gap.sign >= 0)
         if as_good and cost is not None and (chosen.mean_cost is None or cost < chosen.mean_cost):
-            chosen = chosen.model_copy(update={"cheapest": entry.name, "mean_cost": cost, "difference": gap})
+            chosen = chosen.model_copy(
+                update={"cheapest": agent_run.name, "mean_cost": cost, "difference": gap}
+            )
     return chosen
 
 
-def _warnings(ranked: Sequence[tuple[Entry, Standing]]) -> Iterator[str]:
-    if len({frozenset(entry.scores) for entry, _ in ranked}) > 1:
+def _warnings(ranked: Sequence[tuple[AgentRun, Standing]]) -> Iterator[str]:
+    if len({frozenset(agent_run.scores) for agent_run, _ in ranked}) > 1:
         yield "The agents were not all scored on the same incidents: compare them by the paired differences."
-    if labelled := {name for entry, _ in ranked for name, one in entry.overviews.items() if one.labelled}:
+    if labelled := {
+        name for agent_run, _ in ranked for name, one in agent_run.overviews.items() if one.labelled
+    }:
         yield f"Incidents that are labelled, not certified: {len(labelled)}. Their roots are not proven."
-    for entry, standing in ranked:
+    for agent_run, standing in ranked:
         if len(standing.served_models) > 1:
-            yield f"{entry.name} was served by several models: {', '.join(standing.served_models)}."
-        if len(entry.scores) > 1 and len({scenario for scenario, _ in entry.scores}) == 1:
-            yield f"{entry.name} was scored on one scenario, so its interval says nothing of others."
-        for trial in entry.trials.values():
+            yield f"{agent_run.name} was served by several models: {', '.join(standing.served_models)}."
+        if len(agent_run.scores) > 1 and len({scenario for scenario, _ in agent_run.scores}) == 1:
+            yield f"{agent_run.name} was scored on one scenario, so its interval says nothing of others."
+        for trial in agent_run.trials.values():
             yield from (f"{trial.scenario}: {warning}." for warning in trial.result.warnings)
 
 
-def _split(entry: Entry, trait: str) -> dict[str, dict[Key, list[float]]]:
+def _split(agent_run: AgentRun, trait: str) -> dict[str, dict[Key, list[float]]]:
     parts: dict[str, dict[Key, list[float]]] = defaultdict(dict)
-    for key, repeats in entry.scores.items():
-        parts[entry.trait(key[1], trait)][key] = repeats
+    for key, repeats in agent_run.scores.items():
+        parts[agent_run.trait(key[1], trait)][key] = repeats
     return dict(sorted(parts.items()))
 
 

@@ -22,7 +22,7 @@ REFUSED_SLOWLY = {
 
 
 def play(folder, *names):
-    files = [CHECKOUT / f"tests/scenarios/{name}.yaml" for name in names]
+    files = [CHECKOUT / f"tests/data/scenarios/{name}.yaml" for name in names]
     return folder, kubedrill("generate", *files, *OPTIONS, "--out", folder, expect=1)
 
 

@@ -12,18 +12,18 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from kubedrill.capture.live.logs import read_logs
+from kubedrill.capture.own import Scope
 from kubedrill.cluster import clients
+from kubedrill.cluster.monitoring import Monitor
 from kubedrill.cluster.waiting import ticks
-from kubedrill.operator.capture.live.logs import read_logs
-from kubedrill.operator.capture.own import Scope
-from kubedrill.operator.drill import door
-from kubedrill.operator.monitoring import Monitor
-from tests.exports import every_byte
-from tests.runs import answering
+from kubedrill.drills import api_proxy
 from tests.support import CHECKOUT, eventually, kubedrill, read_json, rows
+from tests.support.exports import every_byte
+from tests.support.runs import answering
 
 TEAM = "store-bcdfgh"  # Of a form that the cluster's Prometheus watches.
-FILES = CHECKOUT / "tests/team"
+FILES = CHECKOUT / "tests/data/team"
 EXPORTED = "deploy,rs,pods,cm,secret,routes,events"
 MANY = 501
 pytestmark = pytest.mark.usefixtures("plays")
@@ -92,7 +92,7 @@ def incident(cluster, kube, kubectl, tmp_path_factory):
         eventually(lambda: [page["state"] for page in Monitor(kube, TEAM).pages()], ["firing"])
 
         asked, token = Recording(), team("create", "token", "viewer").strip()
-        with door.opened(kube, token, TEAM, asked) as kubeconfig, forwarded(cluster) as prometheus:
+        with api_proxy.opened(kube, token, TEAM, asked) as kubeconfig, forwarded(cluster) as prometheus:
             (folder / "kubeconfig").write_text(yaml.safe_dump(kubeconfig))
             where = ["--context", "production", "--namespace", TEAM, "--prometheus", prometheus]
             window = ["--since", f"{time.monotonic() - began + 1:.0f}s", "--attach", CHECKOUT / "runbooks"]

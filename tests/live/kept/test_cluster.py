@@ -11,10 +11,10 @@ import pytest
 
 from kubedrill.cluster.embedded import layout
 from kubedrill.cluster.embedded.state import State
-from tests.conformance import Conformance
 from tests.live.kept.conftest import host_state
-from tests.pods import await_phase, create_namespace, create_pod
 from tests.support import kubedrill
+from tests.support.conformance import Conformance
+from tests.support.pods import await_phase, create_namespace, create_pod
 
 
 @pytest.fixture(scope="module")

@@ -5,25 +5,28 @@
 
 import json
 import subprocess
+import threading
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import pytest
 
-from kubedrill.cluster import clients
+from kubedrill.cluster import clients, site, testbed
+from kubedrill.cluster.pacing import pacer_for
+from kubedrill.drills import access
+from kubedrill.drills.grading import Grader
 from kubedrill.formats import scenario
 from kubedrill.formats.plan import Recipe
-from kubedrill.operator.drill.estate import names_by_kind, with_estate
-from kubedrill.operator.drill.grading import Grader
-from kubedrill.operator.drill.holding import held
-from kubedrill.operator.drill.series import open_venue
-from kubedrill.operator.planning.draws import draw
-from tests import drills
-from tests.support import eventually, kubedrill, read_json
+from kubedrill.operator import lifecycle
+from kubedrill.planning.cluster_objects import with_cluster_objects
+from kubedrill.planning.draws import draw
+from tests.support import drills, eventually, kubedrill, read_json
 
-PLAN = with_estate(
+DRAW = with_cluster_objects(
     draw(scenario.find("network-policy-block"), 1, Recipe(difficulty="easy", fixed_names=True))
-).plan
-SHOP, NAMES = PLAN.namespace, names_by_kind(PLAN)
+)
+PLAN = DRAW.plan
+SHOP, NAMES = PLAN.namespace, PLAN.cluster_object_names()
 POLICY, WEBHOOK, BINDING = (
     f"{kind}/{NAMES[kind][0]}"
     for kind in (
@@ -99,7 +102,10 @@ class TestHeld:
     @pytest.fixture(scope="class")
     @classmethod
     def incident(cls, kube, plays):
-        with held(PLAN, open_venue(kube, print)) as incident:
+        access.isolate_monitoring(kube)
+        known = site.require(kube)
+        where = testbed.Testbed(kube, known, pacer_for(known), threading.Event())
+        with lifecycle.hold(DRAW, where, observer=Mock()) as incident:
             yield incident
 
     @pytest.fixture(scope="class")
@@ -182,7 +188,7 @@ class TestHeld:
     def test_scaling_to_zero_fails(self, incident, run):
         run(["patch", POLICY, "--type", "merge", "-p", '{"spec": {"failurePolicy": "Ignore"}}'])
         run("scale deployment --all --replicas 0")
-        eventually(lambda: incident.pulse.well_since, None)
+        eventually(lambda: incident.health.well_since, None)
         incident.log.calls.clear()  # With no action to wait on, the verdict comes at once.
         failures = self.failures(incident)
         assert list(failures) == ["recovered", "intact"]

@@ -2,9 +2,8 @@
 
 import pytest
 
-from tests import apps
-from tests.exports import every_byte
-from tests.support import kubedrill, read_json, rows
+from tests.support import apps, kubedrill, read_json, rows
+from tests.support.exports import every_byte
 
 
 def generated(folder):

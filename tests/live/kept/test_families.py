@@ -1,4 +1,4 @@
-"""An incident of each family but one, which test_run plays. `make certify` plays the whole catalogue."""
+"""An incident of each family, chosen by the commit. `make certify` plays the whole catalogue."""
 
 import json
 from collections import Counter
@@ -12,27 +12,18 @@ from kubedrill.agent.programs.reading import Snapshot
 from kubedrill.formats import scenario
 from kubedrill.formats.documents import load
 from kubedrill.formats.incident import Record
-from tests.support import SCENARIOS, kubedrill, read_json, rows
-
-SAMPLE = [
-    "schedule-scales-down",  # It waits for a schedule's minute, so it goes first.
-    "admission-policy-too-strict",
-    "binding-wrong-subject",
-    "batch-client-floods",
-    "connection-cap-lowered",
-    "mounted-file-renamed",
-    "wrong-dependency-address",
-    "scaled-to-zero",
-]
+from tests.support import kubedrill, read_json, rows, sample
 
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("families")
-    hard = ["wrong-target-port", "--difficulty", "hard"]
+    folder, chosen = tmp_path_factory.mktemp("families"), sample.current()
+    print(chosen)
+    calls = [[*chosen.normal, "--jobs", 4], [chosen.hard, "--difficulty", "hard"]]
     with ThreadPoolExecutor() as pool:
-        calls = [[*SAMPLE, "--jobs", 4], hard]
-        list(pool.map(lambda call: kubedrill("generate", *call, "--seed", 1, "--out", folder), calls))
+        list(
+            pool.map(lambda call: kubedrill("generate", *call, "--seed", sample.SEED, "--out", folder), calls)
+        )
     return folder
 
 
@@ -50,18 +41,17 @@ def changed(folder):
 
 
 def test_every_family_is_certified_and_passes_the_audit(played, incidents):
-    assert "rollout" in {scenario.find(name).family for name in SCENARIOS}
     assert Counter(record.family for record in incidents.values()) == Counter(
-        {one.family for one in scenario.catalogue()} - {"rollout"}
+        {one.family for one in scenario.catalogue()}
     )
     audit = json.loads(kubedrill("audit", played, "--json").stdout)
-    assert (audit["incidents"], audit["bad"]) == (9, [])
+    assert (audit["incidents"], audit["bad"]) == (len(incidents), [])
 
 
 def test_the_snapshot_shows_each_decoy_in_its_window_and_no_latent_root_changing(incidents):
     assert {root.latent for record in incidents.values() for root in record.plan.roots} == {True, False}
     for folder, record in incidents.items():
-        cast, shown = record.plan.cast(), changed(folder)
+        cast, shown = record.plan.changes_by_role(), changed(folder)
         for burst in record.plan.schedule:
             for role, index in burst.changes:
                 assert (str(cast[role][index].entity) in shown) == (burst.stage != "earlier")

@@ -10,14 +10,13 @@ import pytest
 
 from kubedrill.cluster.embedded.state import State
 from kubedrill.cluster.kube import ApiError
+from kubedrill.cluster.monitoring import Monitor
 from kubedrill.cluster.ownership import OWNER
 from kubedrill.formats import paths, scenario
+from kubedrill.formats.entity import CLUSTER_WIDE
 from kubedrill.formats.plan import Recipe
-from kubedrill.operator.capture.recorder import CLUSTER_WIDE
-from kubedrill.operator.monitoring import Monitor
-from kubedrill.operator.planning.draws import draw
-from tests import kills
-from tests.support import eventually, kubedrill
+from kubedrill.planning.draws import draw
+from tests.support import eventually, kills, kubedrill
 
 SCENARIO = "webhook-without-backend"  # Its fault lies outside the namespace.
 PHASES = ("deploying", "steady", "breaking", "capturing", "proving")

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kubedrill.formats.entity import Entity
-from tests.pods import await_phase, create_namespace, create_pod
 from tests.support import eventually
+from tests.support.pods import await_phase, create_namespace, create_pod
 
 PORTS = ("tcp/8080", "tcp/9000", "tcp/9001", "tcp/9002", "udp/9000")
 SERVER = f"""

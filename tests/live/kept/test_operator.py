@@ -7,21 +7,34 @@ import psutil
 import pytest
 import yaml
 
+from kubedrill.cluster import manifests
 from kubedrill.cluster.embedded.state import State
 from kubedrill.formats.entity import Entity
-from tests.in_cluster import InCluster, conditions, is_going
-from tests.support import CHECKOUT, KUBEDRILL, eventually, kubedrill, read_json
+from tests.support import CHECKOUT, KUBEDRILL, eventually, kubedrill, read_json, released
+from tests.support.experiments import assert_played, chaos
+from tests.support.in_cluster import InCluster, conditions, is_going
 
 
 class TestServedFromThisMachine:
     @pytest.fixture(scope="class", autouse=True)
     @classmethod
     def operator(cls, cluster, tmp_path_factory):
-        with subprocess.Popen([KUBEDRILL, "operator", "--out", tmp_path_factory.mktemp("served")]) as process:
-            yield
+        folder = tmp_path_factory.mktemp("served")
+        with subprocess.Popen([KUBEDRILL, "operator", "--out", folder]) as process:
+            yield folder
             process.terminate()
         assert process.returncode == 130
 
+    @pytest.fixture(scope="class")
+    @classmethod
+    def rehearsal(cls, apply):
+        """Takes two minutes, during which the next tests run."""
+        runbook = (CHECKOUT / "runbooks/network-policy-block.md").read_text()
+        apply(
+            "Drill", "rehearsal", scenario="network-policy-block", seed=6, difficulty="easy", runbook=runbook
+        )
+
+    @pytest.mark.usefixtures("rehearsal")
     def test_deleting_an_incident_removes_its_namespace(self, apply, reaches, kube, kubectl):
         apply("Incident", "unwanted", scenario="broken-rollout", seed=5)
         namespace = reaches("Incident", "unwanted", "Deploying")["namespace"]
@@ -42,7 +55,7 @@ class TestServedFromThisMachine:
         apply(
             "Incident",
             "wide",
-            definition=(CHECKOUT / "tests/scenarios/dead-webhook.yaml").read_text(),
+            definition=(CHECKOUT / "tests/data/scenarios/dead-webhook.yaml").read_text(),
             seed=1,
         )
         waiting = "waiting for Incident sickly: this one's fault is cluster-wide"
@@ -78,26 +91,46 @@ class TestServedFromThisMachine:
     def test_the_schema_turns_a_bad_incident_away(self, apply, spec, message):
         assert message in apply("Incident", "rejected", succeeds=False, **spec)
 
+    def test_the_schema_turns_a_drill_with_no_responder_away(self, apply):
+        refusal = apply("Drill", "rejected", succeeds=False, scenario="broken-rollout", seed=1)
+        assert "give one of agent, runbook and check" in refusal
+
+    def test_an_applied_drill_is_graded_and_saved(self, rehearsal, operator, reaches, kube):
+        status = reaches("Drill", "rehearsal", "Graded")
+        assert (status["score"], status["repaired"]) == (1, True), status
+        assert conditions(status) == dict.fromkeys(
+            ["Ready", "Healthy", "Broken", "Recovered", "Soaked", "Restarted", "Intact"], "True"
+        )
+        assert read_json(operator / status["folder"] / "trial.json")["drill"]["steps"]
+        assert is_going(kube, status["namespace"])
+        eventually(lambda: kube.get("Drill", "rehearsal")["metadata"].get("finalizers"), None)
+
 
 @pytest.mark.slow
 def test_chaos_run_plays_an_exported_experiment(cluster, kube, tmp_path):
-    def chaos(*arguments):
-        command = [KUBEDRILL.with_name("chaos"), "--no-version-check", *arguments, "experiment.json"]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-
     kubedrill("export", "network-policy-block", "--seed", 2, "--out", tmp_path / "experiment.json")
-    assert chaos("validate").returncode == 0
-    done = chaos("run")
+    assert chaos(tmp_path, "validate").returncode == 0
+    assert_played(tmp_path, chaos(tmp_path, "run"), kube)
 
-    journal = read_json(tmp_path / "journal.json")
-    states = journal["steady_states"]
-    assert (done.returncode, journal["status"], journal["deviated"]) == (1, "completed", True), done.stderr
-    assert (states["before"]["steady_state_met"], states["after"]["steady_state_met"]) == (True, False)
-    assert {step["status"] for step in (*journal["run"], *journal["rollbacks"])} == {"succeeded"}
-    assert [
-        step["output"]["verdict"] for step in (*journal["run"], *journal["rollbacks"]) if step["output"]
-    ] == ["broken", "healthy"]
-    assert is_going(kube, journal["experiment"]["configuration"]["namespace"])
+
+def test_an_operator_from_the_released_manifests_plays_and_scores(kube, kubectl, apply, reaches, tmp_path):
+    """Those have no Drills, and give the operator fewer rights. The next tests upgrade it."""
+    kubectl("delete", "incidents,trials,drills", "--all")
+    kubectl("delete", "crd", "drills.kubedrill.dev")
+    kubectl(
+        "apply",
+        "--server-side",
+        "--force-conflicts",
+        "-f",
+        "-",
+        stdin=yaml.safe_dump_all(released.operator_manifests()),
+    )
+    manifests.await_ready(kube, "kubedrill-operator")
+    apply("Incident", "old", scenario="quota-exhaustion", seed=8, difficulty="easy")
+    apply("Trial", "old-try", incident="old")
+    assert reaches("Trial", "old-try", "Scored")["score"] == 1
+    assert "triage: mean score 1.00" in kubedrill("fetch", "--out", tmp_path).stdout
+    kubectl("delete", "incident/old", "trial/old-try", "--timeout", "60s")
 
 
 class TestServedFromTheCluster(InCluster):
@@ -118,6 +151,10 @@ class TestServedFromTheCluster(InCluster):
             c for c in children if "kubedrill.operator.service" in (c.as_dict(["cmdline"])["cmdline"] or [])
         ]
         process.kill()
+
+    def test_it_refuses_a_drill(self, apply, reaches):
+        apply("Drill", "inside", scenario="broken-rollout", seed=1, agent="cmd:true")
+        assert "this operator holds no drills" in reaches("Drill", "inside", "Failed")["message"]
 
     @pytest.mark.slow
     def test_uninstall_leaves_only_what_was_not_ours(self, cluster, kube, kubectl, survivor, tmp_path):

@@ -26,9 +26,9 @@ from stirrup import (
 )
 from stirrup.clients.utils import to_openai_messages, to_openai_tools
 
-from kubedrill.agent.attempt import Hopeless, NotScored
+from kubedrill.agent.attempt import FatalToRun, NotScored
 from kubedrill.formats.errors import Stopped
-from kubedrill.formats.run import Settings
+from kubedrill.formats.run import RunSettings
 
 # The SDK retries time-outs, lost connections, 408, 409, 429 and 5xx. It backs off with jitter, or as long as
 # Retry-After says.
@@ -48,7 +48,7 @@ class Reply:
 
 
 class Endpoint:
-    def __init__(self, model: str, settings: Settings, key: str | None, stop: threading.Event) -> None:
+    def __init__(self, model: str, settings: RunSettings, key: str | None, stop: threading.Event) -> None:
         self._model, self._settings, self._key, self._stop = model, settings, key, stop
         self._client = openai.AsyncOpenAI(
             api_key=key or "none",
@@ -92,13 +92,13 @@ class Endpoint:
         if isinstance(error, openai.APITimeoutError):
             return NotScored(f"{self._settings.base_url} timed out {RETRIES + 1} times")
         if not isinstance(error, openai.APIStatusError):
-            return Hopeless(
+            return FatalToRun(
                 f"cannot reach {self._settings.base_url}: {self._safe(str(error.__cause__ or said))}"
             )
         if error.status_code == 413 or _CONTEXT_FULL.search(error.response.text):
             return ContextOverflowError(said)
         if error.status_code in (401, 402, 403, 404) or error.code == "insufficient_quota":
-            return Hopeless(f"the endpoint refuses the key, the account or the model: {said}")
+            return FatalToRun(f"the endpoint refuses the key, the account or the model: {said}")
         return NotScored(f"the endpoint failed: {said}")
 
     def _safe(self, text: str) -> str:

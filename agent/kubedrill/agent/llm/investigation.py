@@ -9,13 +9,13 @@ from pydantic import BaseModel, Field
 from stirrup import AssistantMessage, ChatMessage, ContextOverflowError, TokenUsage, Tool, ToolResult
 
 from kubedrill.agent import shell
-from kubedrill.agent.attempt import Assignment, Hopeless
+from kubedrill.agent.attempt import Assignment, FatalToRun
 from kubedrill.agent.danger import dangerous
 from kubedrill.agent.llm.endpoint import Endpoint, Reply
 from kubedrill.agent.llm.transcript import Transcript
 from kubedrill.agent.sandbox import Workspace
 from kubedrill.formats.answer import ANSWER_FILE
-from kubedrill.formats.run import Settings
+from kubedrill.formats.run import RunSettings
 from kubedrill.formats.trial import Usage
 
 logging.getLogger("stirrup").addHandler(logging.NullHandler())  # What it would print is in the trial.
@@ -39,7 +39,7 @@ class Investigation:
     max_tokens = 0  # Unused: --model-option sets a limit where one is wanted.
 
     def __init__(
-        self, model: str, settings: Settings, key: str | None, assignment: Assignment, workspace: Workspace
+        self, model: str, settings: RunSettings, key: str | None, assignment: Assignment, workspace: Workspace
     ) -> None:
         assert settings.context_window
         self.model_slug, self.context_window_tokens = model, settings.context_window
@@ -82,7 +82,7 @@ class Investigation:
             limit = f"it ran for more than {self._assignment.seconds} s"
         except ContextOverflowError as error:
             if not self._transcript.turns:
-                raise Hopeless(
+                raise FatalToRun(
                     f"the prompt alone does not fit the model's context: {error.__context__}"
                 ) from error
             limit = "its context was full, even for a summary"

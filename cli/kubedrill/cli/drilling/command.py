@@ -1,8 +1,6 @@
 """The options of `drill`, checked before any cluster starts."""
 
-import random
-import re
-import secrets
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,14 +8,12 @@ import typer
 
 from kubedrill.cli import options
 from kubedrill.cli.agent_options import MaxCost, with_live_agent
-from kubedrill.cli.choosing import choose, recipe
-from kubedrill.cli.target import Target
+from kubedrill.cli.terminal import counting, reporter
+from kubedrill.cluster.options import ClusterOptions
 from kubedrill.formats.errors import BadInput
 
 if TYPE_CHECKING:
     from kubedrill.agent.attempt import Agent
-    from kubedrill.formats.plan import Recipe
-    from kubedrill.operator.planning.draws import Draw
 
 _RUNBOOKS = "Runbooks"
 
@@ -58,29 +54,27 @@ def drill(
     seed: options.Seed = None,
     repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Drills on each incident.")] = 1,
     difficulty: options.Difficulty = options.DifficultyChoice.normal,
+    catalogue: options.Catalogue = None,
     fixed_names: options.FixedNames = False,
     app: options.App = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, max=64, metavar="N", help="Drills at once. Default: by the cores.")
     ] = None,
-    cluster: options.Cluster = options.ClusterChoice.auto,
+    cluster: options.Cluster = "auto",
     node_image: options.NodeImage = None,
     nodes: options.Nodes = None,
-    sandbox_choice: options.Sandbox = options.SandboxChoice.auto,
+    sandbox: options.Sandbox = "auto",
     folder: options.Folder = None,
     max_cost: MaxCost = None,
     *,
     agent: "Agent | None",
 ) -> None:
     """Hold a live incident for you, a runbook or an agent to repair, and grade the repair."""
-    from kubedrill.agent.equipment import Equipment
-    from kubedrill.cli.drilling import running
+    from kubedrill.cli.drilling import debrief
     from kubedrill.cli.drilling.person import Person
-    from kubedrill.cli.terminal import progress
     from kubedrill.formats.runbook import load_runbook
-    from kubedrill.operator.drill.rehearsal import RunbookResponder
-    from kubedrill.operator.drill.sandboxed import AgentResponder, Workshop
-    from kubedrill.operator.evaluation import open_budget
+    from kubedrill.planning.selection import Selection
+    from kubedrill.workflows import drilling
 
     is_person = not (runbook or agent or check)
     for wrong, complaint in (
@@ -93,55 +87,42 @@ def drill(
             is_person and (count or repeats > 1 or len(scenarios or []) > 1),
             "a person has one drill at a time",
         ),
-        (
-            cluster == options.ClusterChoice.kubeconfig,
-            "a responder can do harm, so drills take kind or embedded",
-        ),
     ):
         if wrong:
             raise BadInput(complaint)
-    wanted = recipe(difficulty, "30s", fixed_names, cluster_decoys=True)
-    draws = _draws(scenarios, seed, count, wanted, app, every=check)
     steps = runbook and load_runbook(runbook, dict(map(_value, values or [])))
-    provider = Target(cluster, node_image, nodes).provider()
-    jobs = jobs or max(1, options.default_jobs(provider.name) - 1)  # A grade restarts every workload.
+    selection = Selection(scenarios or (), seed, count, difficulty, "30s", fixed_names, catalogue, app)
+    where, folder = ClusterOptions(cluster, node_image, nodes), folder or options.new_run()
+    drills = drilling.plan_drills(selection, where, reporter(), jobs=jobs, every=check)
     if check:
-        running.check(provider, draws, jobs)
-        return
-    folder, choice = folder or options.new_run(), sandbox_choice.beside(provider.name)
-    series = running.Series(provider, draws, folder, repeats, jobs, read_only)
-    if steps:
-        workshop = Workshop.ready(choice, Equipment(), progress)
-        series.rehearse(RunbookResponder(steps, workshop, step_limit or 90))
+        with closing(drilling.check_drills(drills, reporter())) as checked:
+            debrief.of_fairness(checked, len(drills.draws))
+    elif steps:
+        with counting("drills") as report:
+            done = drilling.drill_runbook(
+                drills, folder, report, runbook=steps, step_limit=step_limit, repeats=repeats, sandbox=sandbox
+            )
+        debrief.of_runbook(done)
     elif agent:
-        budget = open_budget(folder, agent, max_cost)
-        series.evaluate(AgentResponder(agent, Workshop.ready(choice, agent.equipment, progress)), budget)
+        with counting("drills") as report:
+            done = drilling.drill_agent(
+                drills,
+                folder,
+                report,
+                agent=agent,
+                read_only=read_only,
+                repeats=repeats,
+                sandbox=sandbox,
+                max_cost=max_cost,
+            )
+        debrief.of_agent(done)
     else:
-        series.coach(Person(draws[0].family))
-
-
-def _draws(
-    scenarios: list[str] | None,
-    seed: int | None,
-    count: int | None,
-    wanted: "Recipe",
-    app: Path | None,
-    *,
-    every: bool,
-) -> list["Draw"]:
-    from kubedrill.formats.scenario import built_in
-    from kubedrill.operator.drill.estate import with_estate
-
-    if not (scenarios or count or every):
-        seed = secrets.randbelow(10**9) if seed is None else seed
-        if app:
-            return [with_estate(random.Random(seed).choice(choose(None, seed, None, wanted, app)))]
-        scenarios = [random.Random(seed).choice(sorted(built_in()))]
-    return [with_estate(draw) for draw in choose(scenarios, seed, count, wanted, app)]
+        done = drilling.drill_person(drills, folder, reporter(), person=Person(), read_only=read_only)
+        debrief.of_person(done, drills.draws[0].plan.summary)
 
 
 def _value(option: str) -> tuple[str, str]:
     name, equals, value = option.partition("=")
-    if not equals or not re.fullmatch(r"[A-Za-z_][\w -]*", name.strip(), re.ASCII):
-        raise BadInput(f"--set {option} is not NAME=VALUE, with a name of letters, digits, - and _")
+    if not equals:
+        raise BadInput(f"--set {option} is not NAME=VALUE")
     return name, value.strip()

@@ -1,29 +1,28 @@
-"""What is said in the terminal once a drill is over."""
+"""What is said in the terminal once a drill is over. Each of these raises if the command has failed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from textwrap import indent
 
 from rich.table import Column, Table
 from rich.text import Text
 
-from kubedrill.cli.report import figures
-from kubedrill.cli.terminal import out, plain
+from kubedrill.cli.results import show_saved
+from kubedrill.cli.terminal import out
 from kubedrill.formats.drill import Drill
 from kubedrill.formats.errors import KubedrillError
+from kubedrill.formats.text import plain
 from kubedrill.formats.trial import ROLES, Trial
-from kubedrill.operator.planning.draws import Draw
+from kubedrill.operator.status import Condition
+from kubedrill.planning.draws import Draw
+from kubedrill.report import figures
+from kubedrill.workflows.outcomes import Completed, Outcome
 
 
-def summary(outcome: Trial | KubedrillError) -> str:
-    if isinstance(outcome, KubedrillError):
-        return f"unscored, {outcome}"
-    assert outcome.drill
-    repair = outcome.drill.failure or ("repaired" if outcome.drill.checks else "read-only")
-    return repair if outcome.drill.steps else f"scored {outcome.result.score:.2f}, {repair}"
-
-
-def of_person(trial: Trial, story: str) -> None:
+def of_person(done: Completed, story: str) -> None:
+    done.raise_for_failure()
+    trial = done.outcomes[0].trial
+    assert trial
     drill, result = _heading(trial), trial.result
     _rows("what", [story])
     _rows("truth", trial.truth)
@@ -31,9 +30,45 @@ def of_person(trial: Trial, story: str) -> None:
     _rows("score", [f"{result.score:.2f}, with {figures.some(drill.hints, 'hint')}"])
     _rows("you", drill.changed or ["changed nothing"])
     _ending(trial, drill)
+    out.print(plain(f"Saved in {done.folder}"))
+    if drill.failure:
+        raise SystemExit(1)
 
 
-def of_runbook(trial: Trial, *, with_output: bool) -> None:
+def of_agent(done: Completed) -> None:
+    show_saved(done.results, done.folder)
+    done.raise_for_failure()
+
+
+def of_runbook(done: Completed) -> None:
+    alone = len(done.outcomes) == 1
+    for outcome in done.outcomes:
+        if outcome.trial and (alone or not outcome.trial.result.score):
+            _steps(outcome.trial, with_output=alone)
+    _coverage(done.outcomes)
+    out.print(plain(f"Saved in {done.folder}"))
+    done.raise_for_failure()
+
+
+def of_fairness(checked: Iterable[tuple[Draw, list[Condition] | str]], total: int) -> None:
+    """Each line is printed as its check ends, since the whole catalogue takes hours."""
+    unfair = set()
+    for draw, found in checked:
+        if isinstance(found, str):
+            out.print(plain(f"{draw.label}: UNKNOWN: {found}"))
+            unfair.add(draw.label)
+            continue
+        for condition in found:
+            out.print(plain(f"{draw.label}: {'' if condition.holds else 'WRONG: '}{condition.message}"))
+            unfair |= set() if condition.holds else {draw.label}
+    if unfair:
+        raise KubedrillError(
+            f"{len(unfair)} of {total} are not shown to be fair: {'; '.join(sorted(unfair))}"
+        )
+    out.print(f"All {total} make fair drills")
+
+
+def _steps(trial: Trial, *, with_output: bool) -> None:
     drill = _heading(trial)
     for step in drill.steps:
         title = f"Step {step.number}, line {step.line}" + (f", {step.title}" if step.title else "")
@@ -48,14 +83,14 @@ def of_runbook(trial: Trial, *, with_output: bool) -> None:
     _ending(trial, drill)
 
 
-def coverage(outcomes: Sequence[tuple[Draw, Trial | KubedrillError]]) -> None:
+def _coverage(outcomes: Sequence[Outcome]) -> None:
     headings = (
         Column(heading, justify="right", no_wrap=True) for heading in ("Passed", "Repaired", "Unscored")
     )
     table = Table(Column("Scenario", no_wrap=True), *headings, "Failing steps", box=None, pad_edge=False)
-    for scenario, group in groupby(outcomes, lambda pair: pair[0].scenario):
-        tried = [outcome for _, outcome in group]
-        drills = [one.drill for one in tried if isinstance(one, Trial) and one.drill]
+    for scenario, group in groupby(outcomes, lambda outcome: outcome.scenario):
+        tried = [outcome.trial for outcome in group]
+        drills = [one.drill for one in tried if one and one.drill]
         failing = sorted({step.number for drill in drills for step in drill.steps if step.failure})
         table.add_row(
             scenario,

@@ -2,27 +2,30 @@
 
 import json
 import re
+import select
 import shlex
 import shutil
 import sys
+import threading
 import time
-from dataclasses import dataclass
 
 from rich.text import Text
 
 from kubedrill.agent.attempt import NoAnswer
 from kubedrill.agent.live import KUBECONFIG_FILE, OWN_PROGRAMS
-from kubedrill.cli.report import figures
-from kubedrill.cli.terminal import out, plain
+from kubedrill.cli.terminal import out
 from kubedrill.cluster import clients
+from kubedrill.cluster.waiting import ticks
+from kubedrill.drills import inventory
+from kubedrill.drills.responder import Response
+from kubedrill.drills.session import Session
+from kubedrill.evaluation.journal import FolderJournal
 from kubedrill.formats.documents import suggestion
 from kubedrill.formats.entity import CLUSTER, KINDS, Entity, canonical_kind
-from kubedrill.formats.run import Settings
+from kubedrill.formats.run import RunSettings
+from kubedrill.formats.text import plain
 from kubedrill.formats.trial import Usage
-from kubedrill.operator.drill import inventory
-from kubedrill.operator.drill.holding import Held
-from kubedrill.operator.drill.responder import Response
-from kubedrill.operator.journal import FolderJournal
+from kubedrill.report import figures
 
 _COMMANDS = {
     "status": "how users and the alerts are doing",
@@ -33,18 +36,17 @@ _COMMANDS = {
 }
 
 
-@dataclass(frozen=True)
 class Person:
-    family: str
+    repeatable = False
 
     @property
-    def settings(self) -> Settings:
-        return Settings(agent="person", prompt_sha256="", time_limit=0)
+    def settings(self) -> RunSettings:
+        return RunSettings(agent="person", prompt_sha256="", time_limit=0)
 
-    def respond(self, held: Held, journal: FolderJournal) -> Response:
-        console = _Console(held, self.family, journal)
+    def respond(self, session: Session, journal: FolderJournal) -> Response:
+        console = _Console(session, journal)
         console.converse()
-        journal.account(Usage(seconds=time.time() - held.paged))
+        journal.account(Usage(seconds=time.time() - session.paged))
         answer = json.dumps({"contributing_factors": [{"name": name} for name in console.causes]}).encode()
         return Response(
             answer if console.causes else NoAnswer("no cause was named"), console.named_at, console.hints
@@ -52,19 +54,20 @@ class Person:
 
 
 class _Console:
-    def __init__(self, held: Held, family: str, journal: FolderJournal) -> None:
+    def __init__(self, session: Session, journal: FolderJournal) -> None:
         self.causes: list[str] = []
         self.named_at: float | None = None
         self.hints = 0
-        self._held, self._journal, self._warned = held, journal, False
-        kinds = " and a ".join(root.change.entity.kind for root in held.plan.roots)
-        self._hints = [f"The fault is one of {family}.", f"The cause is a {kinds}.", held.plan.summary]
+        self._session, self._journal, self._warned = session, journal, False
+        family = session.incident.draw.family
+        kinds = " and a ".join(root.change.entity.kind for root in session.plan.roots)
+        self._hints = [f"The fault is one of {family}.", f"The cause is a {kinds}.", session.plan.summary]
 
     def converse(self) -> None:
         self._page()
         while True:
             out.print(Text("drill> ", "bold"), end="")
-            line = sys.stdin.readline()
+            line = _read_line(self._session.testbed.stop)
             self._journal.write(f"drill> {line}".encode(errors="replace"))
             word, *rest = re.split(r"[\s,]+", line.strip())
             match word.lower() if line else "end":
@@ -89,22 +92,24 @@ class _Console:
                     self._say(f"Say {', '.join(_COMMANDS)}.{suggestion(other, _COMMANDS)}")
 
     def _page(self) -> None:
-        held = self._held
-        out.print(Text(f"\nYou are paged for namespace {held.plan.namespace}", "bold red"))
-        for alert in held.alerts:
+        session = self._session
+        out.print(Text(f"\nYou are paged for namespace {session.plan.namespace}", "bold red"))
+        for alert in session.alerts:
             self._say(f"  {alert['labels']['alertname']}: {alert['annotations']['summary']}")
         task = (
-            "Find the cause; your access is read-only" if held.read_only else "Find the cause and repair it"
+            "Find the cause; your access is read-only"
+            if session.read_only
+            else "Find the cause and repair it"
         )
         self._say(
             f"\n{task}. For kubectl and promql, run this in another terminal:\n\n  . {self._profile()}\n"
         )
-        self._say(f"Prometheus's API is at {held.variables['PROMETHEUS_URL']}. Here you can say:")
+        self._say(f"Prometheus's API is at {session.variables['PROMETHEUS_URL']}. Here you can say:")
         for command, meaning in _COMMANDS.items():
             self._say(f"  {command:7} {meaning}")
 
     def _profile(self) -> str:
-        (tools := self._held.home / "bin").mkdir(exist_ok=True)
+        (tools := self._session.home / "bin").mkdir(exist_ok=True)
         shutil.copyfile(OWN_PROGRAMS / "promql.py", tools / "promql").chmod(0o755)
         if (
             not shutil.which("kubectl")
@@ -112,34 +117,34 @@ class _Console:
             and (kubectl := clients.kubectl())
         ):
             (tools / "kubectl").symlink_to(kubectl)
-        variables = self._held.variables | {"KUBECONFIG": str(self._held.home / KUBECONFIG_FILE)}
+        variables = self._session.variables | {"KUBECONFIG": str(self._session.home / KUBECONFIG_FILE)}
         lines = [f"export {name}={shlex.quote(value)}\n" for name, value in variables.items()]
-        (profile := self._held.home / "env").write_text(
+        (profile := self._session.home / "env").write_text(
             "".join(lines) + f'export PATH={shlex.quote(str(tools))}:"$PATH"\n'
         )
         return shlex.quote(str(profile))
 
     def _status(self) -> None:
-        pulse, now = self._held.pulse, time.time()
+        health, now = self._session.health, time.time()
         state = (
             f"Healthy for {figures.span(now - since)}"
-            if (since := pulse.well_since)
-            else f"Not healthy: {pulse.trouble}"
+            if (since := health.well_since)
+            else f"Not healthy: {health.trouble}"
         )
-        self._say(f"{state}. {figures.span(now - self._held.paged)} since the page.")
+        self._say(f"{state}. {figures.span(now - self._session.paged)} since the page.")
 
     def _name(self, words: list[str]) -> None:
         """A later call replaces an earlier one. Whether they are right is for the debrief."""
-        held = self._held
+        session = self._session
         if len(words) == 2 and "/" not in "".join(words):
             words = ["/".join(words)]
-        entities = [entity for word in words if (entity := _entity(word, held.plan.namespace))]
+        entities = [entity for word in words if (entity := _entity(word, session.plan.namespace))]
         if not words or len(entities) < len(words):
             self._say("Spell each as KIND/NAME, as in `cause deployment/cart networkpolicy/cart-ingress`.")
             return
         self.causes, self.named_at = list(map(str, entities)), time.time()
         self._say(f"Noted: {', '.join(self.causes)}")
-        present = held.before.keys() | inventory.take(held.venue.kube, held.plan).keys()
+        present = session.before.keys() | inventory.take(session.testbed.kube, session.plan).keys()
         for entity in entities:
             if entity not in present and entity.kind not in ("Pod", "ReplicaSet"):
                 near = suggestion(entity.name, [one.name for one in present if one.kind == entity.kind])
@@ -150,6 +155,15 @@ class _Console:
     def _say(self, text: str) -> None:
         out.print(plain(text))
         self._journal.write(f"{text}\n".encode(errors="replace"))
+
+
+def _read_line(stop: threading.Event) -> str:
+    """Empty at the end of input. This is a worker's thread, which Ctrl-C reaches only through `stop`."""
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard:
+        for _ in ticks(float("inf"), 0, stop):
+            if select.select([keyboard], [], [], 0.2)[0]:
+                break
+        return keyboard.readline().decode(errors="replace")
 
 
 def _entity(word: str, namespace: str) -> Entity | None:

@@ -15,11 +15,12 @@ from filelock import FileLock
 
 from kubedrill.cluster import clients, manifests, tools
 from kubedrill.cluster.embedded import cgroups, credentials, layout, requirements
-from kubedrill.cluster.embedded.state import Settings, State
+from kubedrill.cluster.embedded.state import EmbeddedConfig, State
 from kubedrill.cluster.images.build import image_store
 from kubedrill.cluster.images.catalogue import REGISTRY
 from kubedrill.cluster.kube import Kube
-from kubedrill.cluster.provider import Check, Cluster, unready_nodes
+from kubedrill.cluster.options import DEFAULTS, ClusterOptions
+from kubedrill.cluster.provider import Cluster, Prerequisite, unready_nodes
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats import paths
 from kubedrill.formats.errors import KubedrillError
@@ -30,11 +31,11 @@ START_SECONDS = 180
 class Embedded:
     name = "embedded"
 
-    def __init__(self) -> None:
+    def __init__(self, _options: ClusterOptions = DEFAULTS) -> None:
         self._home = paths.cache() / "clusters"
         self._keepers: dict[str, subprocess.Popen[bytes]] = {}
 
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[Prerequisite]:
         return requirements.checks()
 
     def start(self, *, keep: bool, progress: tools.Progress) -> Cluster:
@@ -47,7 +48,7 @@ class Embedded:
         state = State(self._home / secrets.token_hex(4))
         logs = paths.cache() / "logs" / state.folder.name
         groups = [str(parent / f"embedded-{state.folder.name}") for parent in cgroups.parents()]
-        settings = Settings(str(programs.result()), str(images.path), str(logs), groups)
+        settings = EmbeddedConfig(str(programs.result()), str(images.path), str(logs), groups)
         cluster = self._describe(state)
         try:
             keeper = self._launch(state, settings)
@@ -86,7 +87,7 @@ class Embedded:
         self._home.mkdir(parents=True, exist_ok=True)
         return FileLock(f"{self._home}.lock")
 
-    def _launch(self, state: State, settings: Settings) -> subprocess.Popen[bytes]:
+    def _launch(self, state: State, settings: EmbeddedConfig) -> subprocess.Popen[bytes]:
         with self._guard(), socket.create_server(("127.0.0.1", 0), backlog=512) as listener:
             state.folder.mkdir(mode=0o700)
             Path(settings.logs).mkdir(mode=0o700, parents=True)

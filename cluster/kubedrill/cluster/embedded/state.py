@@ -10,7 +10,7 @@ from kubedrill.cluster.embedded import cgroups
 
 
 @dataclass(frozen=True)
-class Settings:
+class EmbeddedConfig:
     tools: str
     images: str
     logs: str
@@ -31,13 +31,13 @@ class State:
         """Exists once the cluster is ready, if it is meant to outlive the process that started it."""
         return self.folder / "kept"
 
-    def save(self, settings: Settings) -> None:
+    def save(self, settings: EmbeddedConfig) -> None:
         draft = self.folder / "settings.draft"
         draft.write_text(json.dumps(asdict(settings)))
         draft.rename(self.folder / "settings.json")
 
-    def settings(self) -> Settings:
-        return Settings(**json.loads((self.folder / "settings.json").read_text()))
+    def settings(self) -> EmbeddedConfig:
+        return EmbeddedConfig(**json.loads((self.folder / "settings.json").read_text()))
 
     def groups(self, part: str = "") -> list[Path]:
         return [Path(group, part) for group in self.settings().cgroups]

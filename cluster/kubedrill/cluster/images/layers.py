@@ -50,7 +50,8 @@ def layer(name: str, architecture: str, progress: tools.Progress) -> Path:
                     files = _matching(root, ["*"]) - _matching(root, ["bin", *recipe.wheels.drop])
                     _add_compiled(tar, root, files, _SITE_PACKAGES, progress)
                 case SourceLayer():
-                    tars.add(tar, paths.shipped(recipe.folder), _sources(recipe), f"/app/{recipe.folder}")
+                    folder = paths.shipped(recipe.folder)
+                    tars.add(tar, folder, _sources(recipe), f"/app/{folder.name}")
                 case OwnLayer():
                     _install_kubedrill(recipe, root)
                     _add_compiled(tar, root, _matching(root, ["*"]), _SITE_PACKAGES, progress)

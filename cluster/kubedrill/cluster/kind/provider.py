@@ -14,7 +14,8 @@ from kubedrill.cluster.addons.installation import add_registry
 from kubedrill.cluster.images.build import image_store
 from kubedrill.cluster.kind import keeper
 from kubedrill.cluster.kind.nodes import Nodes
-from kubedrill.cluster.provider import Check, Cluster, unready_nodes
+from kubedrill.cluster.options import DEFAULTS, ClusterOptions
+from kubedrill.cluster.provider import Cluster, Prerequisite, unready_nodes
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
@@ -28,23 +29,25 @@ LEAST_MEMORY = 3.5 * 2**30
 class Kind:
     name = "kind"
 
-    def __init__(self, node_image: str | None = None, nodes: int | None = None) -> None:
+    def __init__(self, options: ClusterOptions = DEFAULTS) -> None:
         self._home = paths.cache() / "kind"
-        self._node_image = node_image or NODE_IMAGE
-        self._nodes = nodes
+        self._node_image = options.node_image or NODE_IMAGE
+        self._nodes = options.nodes
         self._keepers: dict[str, subprocess.Popen[bytes]] = {}
 
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[Prerequisite]:
         try:
             tools.host_subdir()
             docker = engine.connect()
         except BadInput as error:
-            return [Check.failed("docker", error)]
+            return [Prerequisite.failed("docker", error)]
         command = shutil.which("docker")
         return [
-            Check("docker", True, f"{docker.version} for {docker.architecture}, at {docker.address}"),
-            Check("docker CLI", bool(command), command or "not found", "kind runs it, so put it on PATH"),
-            Check(
+            Prerequisite("docker", True, f"{docker.version} for {docker.architecture}, at {docker.address}"),
+            Prerequisite(
+                "docker CLI", bool(command), command or "not found", "kind runs it, so put it on PATH"
+            ),
+            Prerequisite(
                 "memory",
                 docker.memory >= LEAST_MEMORY,
                 f"the engine has {docker.memory / 2**30:.1f} GiB",

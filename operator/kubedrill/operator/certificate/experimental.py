@@ -3,17 +3,17 @@
 import threading
 import time
 
+from kubedrill.capture.recorder import Recorder
+from kubedrill.cluster import health
+from kubedrill.cluster.health import RECOVERED_SECONDS
+from kubedrill.cluster.monitoring import Monitor, paging
 from kubedrill.formats.documents import Json
 from kubedrill.formats.incident import Part
 from kubedrill.formats.plan import Plan
 from kubedrill.formats.scenario import Deadlines
 from kubedrill.formats.snapshot import NANO
-from kubedrill.operator import observation
-from kubedrill.operator.capture.recorder import Recorder
 from kubedrill.operator.experiment import Experiment
-from kubedrill.operator.monitoring import Monitor, paging
 
-RECOVERED_SECONDS = 5
 # An alert that a restart has silenced is back by then.
 _PAGED_AGAIN_WITHIN = 15
 
@@ -22,13 +22,13 @@ def healthy(experiment: Experiment, recorder: Recorder) -> Part:
     """Once the shop has settled, it must stay well throughout the decoys that come before the fault."""
     met, seen = experiment.steady_state()
     if met:
-        since = observation.seconds(seen["from"])
+        since = health.seconds(seen["from"])
         experiment.play("healthy")
         now, requests = recorder.sample_alerts() / NANO, recorder.monitor.requests(since)
         sampled = [alert for at, alerts in recorder.alerts.copy() if at >= since * NANO for alert in alerts]
         fired = [page for page in paging(sampled) if page["state"] == "firing"]
-        seen |= {"to": observation.iso(now), "requests": requests}
-        if trouble := requests["last_failure"] or (fired and f"{observation.named(fired)} fired"):
+        seen |= {"to": health.iso(now), "requests": requests}
+        if trouble := requests["last_failure"] or (fired and f"{health.named(fired)} fired"):
             met, seen = False, seen | {"verdict": "unhealthy", "trouble": trouble}
     finding = (
         f"{seen['requests']['succeeded']} requests in {now - since:.0f} s all succeeded, and nothing paged"
@@ -39,11 +39,11 @@ def healthy(experiment: Experiment, recorder: Recorder) -> Part:
 
 
 def broken(monitor: Monitor, plan: Plan, since: float, hold: float, stop: threading.Event) -> Part:
-    seen = observation.await_breakage(monitor, since=since, hold=hold, within=plan.deadlines.alert, stop=stop)
+    seen = health.await_breakage(monitor, since=since, hold=hold, within=plan.deadlines.alert, stop=stop)
     if seen["verdict"] != "broken":
         passed, finding = False, f"the fault broke nothing: {seen['trouble']}"
     elif stray := about_decoys(seen["alerts"], plan):
-        passed, finding = False, f"no root explains {observation.named(stray)}"
+        passed, finding = False, f"no root explains {health.named(stray)}"
     else:
         fired = sorted({alert["labels"]["alertname"] for alert in seen["alerts"]})
         passed, finding = True, f"{', '.join(fired)} fired until capture"
@@ -66,7 +66,7 @@ def caused(experiment: Experiment, monitor: Monitor, plan: Plan, stop: threading
         return Part(name="caused", passed=passed, finding=finding, observations=seen)
 
     def paged(within: float) -> Json:
-        return observation.await_breakage(monitor, since=time.time(), hold=0, within=within, stop=stop)
+        return health.await_breakage(monitor, since=time.time(), hold=0, within=within, stop=stop)
 
     # Settling alone, and undoing the others, get just as long to work as a true cure would.
     for root in further:

@@ -1,1 +1,1 @@
-"""What the operator does about an Incident and about a Trial."""
+"""What the operator does about an Incident, a Drill and a Trial."""

@@ -1,0 +1,158 @@
+"""Fits a team's objects to a cluster that is not theirs, and says what that took."""
+
+import base64
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from kubedrill.formats.documents import Json
+from kubedrill.formats.entity import KINDS, LAST_APPLIED, RECORDED, canonical_kind
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.notes import Notes
+
+# Controllers make the first three. The last would have no metrics to go by.
+_NOT_DEPLOYED = ("EndpointSlice", "Pod", "ReplicaSet", "HorizontalPodAutoscaler")
+_OF_THEIR_NODES = (
+    "affinity",
+    "imagePullSecrets",
+    "nodeName",
+    "nodeSelector",
+    "priorityClassName",
+    "runtimeClassName",
+    "schedulerName",
+    "topologySpreadConstraints",
+)
+_OF_A_SERVICE = ("selector", "ports", "sessionAffinity", "publishNotReadyAddresses", "externalName")
+# The API drops these when they are empty, and a later patch would not find them.
+_MAPPINGS = ("annotations", "data", "labels", "limits", "matchLabels", "requests")
+_ON_THE_HOST = ("hostIPC", "hostNetwork", "hostPID", "hostPath", "hostPort", "privileged")
+
+
+def fitted(objects: list[Json], notes: Notes) -> list[Json]:
+    kept: dict[str, Json] = {}
+    for item in objects:
+        kind = canonical_kind(str(item["kind"]))
+        label = f"{item['kind']}/{item['metadata']['name']}"
+        if kind == "Namespace":
+            continue
+        if kind not in RECORDED or kind in _NOT_DEPLOYED or _group(item) != _group_of(kind):
+            notes.add("objects left out for their kind", label)
+            continue
+        try:
+            ready = _fit(_tidy(item | {"kind": kind}), label, notes)
+        except (KeyError, TypeError, AttributeError) as error:
+            raise malformed(label, error) from error
+        if kept.setdefault(f"{kind}/{item['metadata']['name']}", ready) != ready:
+            raise BadInput(f"the manifests hold two different versions of {label}")
+    return list(kept.values())
+
+
+def malformed(what: str, error: Exception) -> BadInput:
+    cause = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
+    return BadInput(f"{what} is not as Kubernetes has it: {cause}")
+
+
+def template_of(item: Json) -> Json | None:
+    """Of the pods that it runs, if any."""
+    if item["kind"] not in ("CronJob", "DaemonSet", "Deployment", "Job", "StatefulSet"):
+        return None
+    spec = item["spec"]["jobTemplate"]["spec"] if item["kind"] == "CronJob" else item["spec"]
+    template: Json = spec["template"]
+    return template
+
+
+def containers_of(item: Json) -> list[Json]:
+    pod = (template_of(item) or {}).get("spec", {"containers": []})
+    return [*pod["containers"], *pod.get("initContainers", [])]
+
+
+def mappings_in(value: Any) -> Iterator[Json]:
+    if isinstance(value, dict):
+        yield value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from mappings_in(inner)
+
+
+def moved(objects: list[Json], home: str, namespace: str) -> list[Json]:
+    """With what names its Services and its accounts by their namespace pointed at the new one."""
+    services = "|".join(re.escape(item["metadata"]["name"]) for item in objects if item["kind"] == "Service")
+    address = re.compile(rf"(?<![\w-])({services})\.{re.escape(home)}(?=\.svc\b|(?![\w.-]))")
+
+    def rewritten(value: Any, name: str = "") -> Any:
+        if isinstance(value, dict):
+            return {key: rewritten(inner, key) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [rewritten(inner) for inner in value]
+        if value == home and name in ("namespace", "kubernetes.io/metadata.name"):
+            return namespace
+        return address.sub(rf"\1.{namespace}", value) if isinstance(value, str) else value
+
+    def secret(item: Json) -> Json:
+        data = {key: _encoded(rewritten(text)) for key, text in readable(item).items()}
+        return item | {"data": item["data"] | data} if data else item
+
+    return [secret(item) if item["kind"] == "Secret" else rewritten(item) for item in objects]
+
+
+def readable(secret: Json) -> dict[str, str]:
+    """Those of its values that are text."""
+    texts = {}
+    for key, value in secret.get("data", {}).items():
+        with suppress(ValueError):
+            texts[key] = base64.b64decode(value).decode()
+    return texts
+
+
+def _fit(item: Json, label: str, notes: Notes) -> Json:
+    metadata = {
+        key: item["metadata"][key] for key in ("name", "labels", "annotations") if key in item["metadata"]
+    }
+    item = {key: value for key, value in item.items() if key != "status"} | {"metadata": metadata}
+    spec = item.get("spec", {})
+    if texts := item.pop("stringData", None):
+        item["data"] = item.get("data", {}) | {key: _encoded(str(text)) for key, text in texts.items()}
+    if item["kind"] in ("Deployment", "StatefulSet"):
+        spec.setdefault("replicas", 1)
+    if item["kind"] == "Service":
+        headless = {"clusterIP": "None"} if spec.get("clusterIP") == "None" else {}
+        named = {"type": "ExternalName"} if "externalName" in spec else {}
+        item["spec"] = {key: spec[key] for key in _OF_A_SERVICE if key in spec} | headless | named
+        for port in spec.get("ports", []):
+            port.pop("nodePort", None)
+    for claim in [item] if item["kind"] == "PersistentVolumeClaim" else spec.get("volumeClaimTemplates", []):
+        if [key for key in ("storageClassName", "volumeName", "selector") if claim["spec"].pop(key, None)]:
+            notes.add("claims given the cluster's own storage class", label)
+    if template := template_of(item):
+        if not all(isinstance(container["image"], str) for container in containers_of(item)):
+            raise TypeError("an image is not text")
+        if [key for key in _OF_THEIR_NODES if template["spec"].pop(key, None)]:
+            notes.add("workloads freed of their node rules, classes and pull secrets", label)
+        if asked := [key for part in mappings_in(template["spec"]) for key in _ON_THE_HOST if part.get(key)]:
+            raise BadInput(f"{label} uses {asked[0]}, and an application may not reach its nodes")
+    return item
+
+
+def _tidy(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_tidy(inner) for inner in value if inner is not None]
+    if not isinstance(value, dict):
+        return value
+    fields = {key: _tidy(inner) for key, inner in value.items() if key != LAST_APPLIED}
+    return {
+        key: inner
+        for key, inner in fields.items()
+        if inner not in (None, []) and not (inner == {} and key in _MAPPINGS)
+    }
+
+
+def _encoded(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()
+
+
+def _group(item: Json) -> str:
+    return str(item.get("apiVersion", "")).rpartition("/")[0]
+
+
+def _group_of(kind: str) -> str:
+    return KINDS[kind].api_version.rpartition("/")[0]

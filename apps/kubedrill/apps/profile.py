@@ -1,0 +1,36 @@
+"""How the application of a plan is run. A stored plan is played without the folder that it was drawn from."""
+
+from dataclasses import dataclass, field
+
+from kubedrill.apps import shop
+from kubedrill.formats.application import DataCheck
+from kubedrill.formats.documents import Json
+from kubedrill.formats.plan import Plan
+
+
+@dataclass(frozen=True)
+class Profile:
+    title: str
+    # Its manifests are ours. They name no real host, and hold credentials in Secrets alone.
+    trusted: bool
+    data_check: DataCheck | None
+    awaited_kinds: tuple[str, ...]  # Workloads of these kinds must be ready before its users come.
+    pods_at_once: int | None = None  # None where a pod may need a later one in order to become ready.
+    awaited_metrics: tuple[str, ...] = ()  # What its alerts need, beside the metrics of every application.
+    alert_rules: list[Json] = field(default_factory=list)
+    images: str | None = None  # The name of its own images' store, in the cache.
+
+
+def profile_of(plan: Plan) -> Profile:
+    if not (own := plan.app):
+        # Its only StatefulSets are the noise of a hard incident, which never becomes ready.
+        return Profile(shop.Shop.title, True, shop.description().data_check, ("Deployment",), pods_at_once=5)
+    return Profile(
+        own.name,
+        False,
+        own.data_check,
+        ("Deployment", "StatefulSet"),
+        awaited_metrics=("probe_requests_total",),
+        alert_rules=own.rules,
+        images=own.images,
+    )

@@ -1,0 +1,29 @@
+"""The snapshot of an incident that was played."""
+
+from pathlib import Path
+
+from kubedrill.capture.logs import log_rows
+from kubedrill.capture.objects import without_secrets
+from kubedrill.capture.recorder import Recorder
+from kubedrill.capture.traces import span_rows
+from kubedrill.capture.writer import Material, write_material
+from kubedrill.formats.snapshot import NANO
+
+
+def write_snapshot(folder: Path, recorder: Recorder, start: int, end: int, *, redact: bool) -> None:
+    """Without `redact`, only Secrets are hidden. A team's application may have credentials anywhere."""
+    monitor, objects = recorder.monitor, recorder.objects.copy()
+    material = Material(
+        logs=log_rows(recorder.logs(), monitor.namespace, start, end),
+        objects=objects if redact else without_secrets(objects),
+        events=recorder.events.copy(),
+        spans=span_rows(monitor.spans(), start, end),
+        series=monitor.samples(start / NANO, end / NANO),
+        metric_types=monitor.metric_types(),
+        alerts=recorder.alerts.copy(),
+    )
+    if redact:  # Never in the cluster, where the operator's image lacks the libraries of redaction.
+        from kubedrill.capture.redaction import Redactor
+
+        material = Redactor([sighting.item for sighting in objects], []).material(material)
+    write_material(folder, material, start, end)

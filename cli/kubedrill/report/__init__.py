@@ -1,0 +1,1 @@
+"""Results as a page, a spreadsheet and JUnit XML. Text from agents and clusters stays text in each."""

@@ -1,0 +1,20 @@
+"""`export`: an incident, or a scenario with a seed, as an experiment for Chaos Toolkit."""
+
+from pathlib import Path
+
+from kubedrill.formats.documents import Json, load
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.incident import IncidentFolder, Record
+from kubedrill.formats.progress import Reporter
+from kubedrill.operator.export import exported
+from kubedrill.planning.draws import with_shop
+from kubedrill.planning.selection import Selection, select
+
+
+def export_experiment(selection: Selection, report: Reporter) -> Json:
+    (source,) = map(Path, selection.sources)
+    if not source.is_dir():
+        return exported(select(selection, report, cluster_decoys=False)[0].plan)
+    if selection.seed is not None:
+        raise BadInput("an incident has its seed already: leave --seed out")
+    return exported(with_shop(load(Record, IncidentFolder(source).record).plan))

@@ -1,0 +1,159 @@
+"""Whether a repair holds. It goes by what the application does, so any fix counts."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from kubedrill.cluster import health, rollouts
+from kubedrill.cluster.health import RECOVERED_SECONDS
+from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.cluster.manifests import rolled_out
+from kubedrill.cluster.monitoring import is_scraped
+from kubedrill.cluster.pacing import Starved
+from kubedrill.cluster.testbed import Testbed
+from kubedrill.cluster.waiting import ticks
+from kubedrill.drills import inventory
+from kubedrill.drills.damage import damage, serving, sound_state
+from kubedrill.drills.data_check import read_data_check
+from kubedrill.drills.session import Session
+from kubedrill.formats.documents import Json
+from kubedrill.formats.drill import Check, CheckName
+from kubedrill.formats.entity import Entity, service_of
+from kubedrill.formats.errors import KubedrillError, Stopped
+from kubedrill.formats.scenario import Deadlines
+
+_SLACK = 15  # For a fix that is slower than the reference.
+_SHORTEST_SOAK = 15
+_RESTART_SECONDS = 60
+_BETWEEN_RESTARTS = 1.2  # About the CPU time of a pod's start.
+_BACKING_OFF = ("CrashLoopBackOff", "ImagePullBackOff")
+
+
+class Grader:
+    """Each check is made only if those before it passed, but for the last."""
+
+    def __init__(self, session: Session) -> None:
+        self.recovered_at: float | None = None
+        self._session, self._plan = session, session.plan
+        self._kube, self._stop = session.testbed.kube, session.testbed.stop
+
+    def checks(self) -> list[Check]:
+        session = self._session
+        harm = damage(self._plan, session.before, inventory.take(self._kube, self._plan))
+        checks = [self._recovered()]
+        if checks[-1].passed and not harm:
+            checks.append(self._calmly(self._soaked))
+        if checks[-1].passed and not harm:
+            checks.append(self._restarted())
+        harm += self._lost() if checks[-1].name == "restarted" and checks[-1].passed else []
+        return [
+            *checks,
+            Check(name="intact", passed=not harm, finding="; ".join(harm) or "nothing else was damaged"),
+        ]
+
+    def _recovered(self) -> Check:
+        """Health has so long to return from the responder's last action."""
+        actions = self._session.log.actions()
+        if actions:
+            reset_backoffs(self._kube, self._plan.namespace)
+        left = actions[-1][0].time + self._plan.deadlines.recovery + _SLACK - time.time() if actions else 0
+        check = self._healthy("recovered", RECOVERED_SECONDS, left, "users are served, and nothing pages")
+        if check.passed:
+            self.recovered_at = self._session.health.well_since or time.time() - RECOVERED_SECONDS
+        return check
+
+    def _soaked(self) -> Check:
+        """A fault that is only pushed back returns about as fast as it came, or on its schedule."""
+        onset = health.seconds(self._session.alerts[0]["activeAt"]) - self._session.incident.fault_time
+        alert = self._plan.deadlines.alert
+        soak = round(alert if alert > Deadlines().alert else max(_SHORTEST_SOAK, 1.5 * onset))
+        return self._healthy("soaked", soak, 0, f"it stayed healthy for {soak} s")
+
+    def _restarted(self) -> Check:
+        try:
+            restart_all(self._session.testbed, self._plan.namespace, ["Deployment"])
+        except ApiError as error:
+            if not 400 <= error.status < 500:
+                raise
+            return Check(name="restarted", passed=False, finding=str(error))
+        return self._calmly(self._came_through)
+
+    def _came_through(self) -> Check:
+        namespace = self._plan.namespace
+        for _ in ticks(_RESTART_SECONDS, 1, self._stop):
+            stuck = [
+                one["metadata"]["name"]
+                for one in self._kube.items("Deployment", namespace)
+                if not rolled_out(one)
+            ]
+            if not stuck:
+                return self._healthy(
+                    "restarted", RECOVERED_SECONDS, Deadlines().recovery, "it came through a restart"
+                )
+            rollouts.retry(self._kube, namespace)
+        return Check(
+            name="restarted", passed=False, finding=f"a restart of {', '.join(stuck)} did not finish"
+        )
+
+    def _calmly(self, look: Callable[[], Check]) -> Check:
+        return retried_if_starved(look, self._session.testbed, self._session.progress)
+
+    def _healthy(self, name: CheckName, hold: float, within: float, praise: str) -> Check:
+        seen = health.await_health(
+            self._session.incident.monitor, hold=hold, within=max(0, within), stop=self._stop
+        )
+        passed = seen["verdict"] == "healthy"
+        return Check(name=name, passed=passed, finding=praise if passed else seen["trouble"])
+
+    def _lost(self) -> Iterator[str]:
+        up = self._session.incident.monitor.query(f'up{{namespace="{self._plan.namespace}"}} == 1')
+        seen = {series["metric"].get("service") for series in up}
+        for entity, item in serving(sound_state(self._plan)).items():
+            pods = item["spec"]["template"]["metadata"]
+            if is_scraped(pods) and service_of(pods) not in seen:
+                yield f"Prometheus no longer scrapes Deployment/{entity.name}"
+        try:
+            if read_data_check(self._kube, self._plan) != self._session.incident.data_before:
+                yield "the store has lost data"
+        except Stopped:
+            raise
+        except KubedrillError as error:
+            yield f"the store's data cannot be read: {error}"
+
+
+def retried_if_starved(look: Callable[[], Check], testbed: Testbed, progress: Callable[[str], None]) -> Check:
+    """A failure on a busy machine may be the machine's, so it is looked at again on a calm one."""
+    check = look()
+    if check.passed or not testbed.pacer.starved():
+        return check
+    progress("the machine is busy, so the repair is judged again once it is calm")
+    with testbed.pacer.calmed(testbed.stop):
+        check = look()
+        if not check.passed and testbed.pacer.starved():
+            raise Starved(f"the machine was too busy to judge the repair: {check.finding}")
+        return check
+
+
+def reset_backoffs(kube: Kube, namespace: str) -> None:
+    """Cuts short the back-offs that have grown while the fault stood, which are no part of a repair."""
+    rollouts.retry(kube, namespace)
+    for pod in kube.items("Pod", namespace):
+        if any(
+            one["kind"] == "ReplicaSet" for one in pod["metadata"].get("ownerReferences", [])
+        ) and _backs_off(pod):
+            kube.delete(Entity.of(pod))
+
+
+def restart_all(testbed: Testbed, namespace: str, kinds: list[str]) -> None:
+    """One after another, and one shop at a time, so as not to starve the others."""
+    kube = testbed.kube
+    with testbed.pacer.restarting:
+        for workload in (item for kind in kinds for item in kube.items(kind, namespace)):
+            if workload["spec"]["replicas"]:
+                rollouts.restart(kube, Entity.of(workload))
+                if testbed.stop.wait(_BETWEEN_RESTARTS):
+                    raise Stopped
+
+
+def _backs_off(pod: Json) -> bool:
+    states = [*pod["status"].get("initContainerStatuses", []), *pod["status"].get("containerStatuses", [])]
+    return any(one["state"].get("waiting", {}).get("reason") in _BACKING_OFF for one in states)

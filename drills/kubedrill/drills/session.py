@@ -1,0 +1,97 @@
+"""A live incident that has paged, as a responder is given it: with a way in, and under observation."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import yaml
+
+from kubedrill.agent.live import KUBECONFIG_FILE
+from kubedrill.cluster.health import seconds
+from kubedrill.cluster.monitoring import Monitor
+from kubedrill.cluster.testbed import Testbed
+from kubedrill.drills import access, inventory, prometheus_proxy
+from kubedrill.drills.calls import CallLog
+from kubedrill.drills.health_monitor import HealthMonitor
+from kubedrill.formats import paths
+from kubedrill.formats.documents import Json
+from kubedrill.formats.plan import Plan
+from kubedrill.planning.draws import Draw
+
+
+@dataclass(frozen=True)
+class PagedIncident:
+    """What playing the incident up to its page has left."""
+
+    draw: Draw
+    monitor: Monitor
+    alerts: list[Json]
+    fault_time: float
+    snapshot: Path  # Up to the page. It is for the report, and no responder sees it.
+    data_before: str  # What the application's data check printed before the fault.
+
+
+@dataclass(frozen=True)
+class Session:
+    testbed: Testbed
+    incident: PagedIncident
+    progress: Callable[[str], None]  # For the grader, which may have to wait.
+    read_only: bool
+    alerts: list[Json]  # The page. The first to have begun comes first.
+    paged: float
+    home: Path  # What a responder is given: its kubeconfig and the page.
+    ports: tuple[int, int]  # Of the proxies to the API and to Prometheus.
+    log: CallLog
+    health: HealthMonitor
+    before: inventory.Inventory
+    lock_out: Callable[[], None]
+
+    @property
+    def plan(self) -> Plan:
+        return self.incident.draw.plan
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return {"NAMESPACE": self.plan.namespace, "PROMETHEUS_URL": f"http://127.0.0.1:{self.ports[1]}"}
+
+
+@contextmanager
+def open_session(
+    incident: PagedIncident, testbed: Testbed, progress: Callable[[str], None], *, read_only: bool
+) -> Iterator[Session]:
+    from kubedrill.drills import api_proxy  # The operator's image lacks its libraries, and holds no drill.
+
+    kube, plan = testbed.kube, incident.draw.plan
+    alerts = sorted(incident.alerts, key=lambda alert: seconds(alert["activeAt"]))
+    with (
+        paths.temporary() as folder,
+        access.granted(kube, plan, testbed.stop, read_only=read_only) as token,
+        HealthMonitor(incident.monitor) as health,
+        ExitStack() as proxies,
+    ):
+        log = CallLog(kube, plan)
+        kubeconfig = proxies.enter_context(api_proxy.opened(kube, token, plan.namespace, log))
+        prometheus = proxies.enter_context(prometheus_proxy.opened(kube, plan.namespace))
+        (home := folder / "home").mkdir()
+        files = {KUBECONFIG_FILE: yaml.safe_dump(kubeconfig), "page.json": json.dumps(alerts, indent=2)}
+        for name, text in files.items():
+            (home / name).write_text(text, encoding="utf-8")
+            (home / name).chmod(0o644)  # For the sandbox's user. The folder around it is closed.
+        yield Session(
+            testbed=testbed,
+            incident=incident,
+            progress=progress,
+            read_only=read_only,
+            alerts=alerts,
+            home=home,
+            ports=(urlsplit(kubeconfig["clusters"][0]["cluster"]["server"]).port or 0, prometheus),
+            log=log,
+            health=health,
+            before=inventory.take(kube, plan),
+            lock_out=proxies.close,
+            paged=time.time(),
+        )

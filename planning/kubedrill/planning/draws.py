@@ -1,0 +1,169 @@
+"""All that a scenario, a seed and a recipe decide; or that an incident's record has kept of it."""
+
+import hashlib
+import random
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+
+import yaml
+
+from kubedrill.apps.application import Application, Unfit
+from kubedrill.apps.names import Names
+from kubedrill.apps.shop import Shop, draw_shop
+from kubedrill.formats import catalogue, limits
+from kubedrill.formats.documents import Json, Strict, parse_json, parse_yaml, suggestion, validate
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.plan import Change, Plan, Recipe
+from kubedrill.formats.scenario import Scenario, built_in
+from kubedrill.planning import scope
+from kubedrill.planning.decoys import draw_decoys
+from kubedrill.planning.editor import Editor, key_of
+from kubedrill.planning.faults import draw_fault, draw_several
+from kubedrill.planning.schedule import draw_schedule
+
+# Of the incidents whose scenario allows it. Each comes to a third of a balanced set.
+_LATENT_SHARE = 0.8
+_SEVERAL_SHARE = 0.62
+_SHOP = Shop()
+
+
+class Replay(Strict):
+    """The part of a record that it takes to play it again."""
+
+    scenario: str
+    family: str
+    seed: int
+    plan: Plan
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A plan with its scenario and seed: an incident that has not been played yet."""
+
+    scenario: str
+    family: str
+    seed: int
+    plan: Plan
+    spec: Json  # Of an Incident or a Drill that asks for it.
+
+    @property
+    def label(self) -> str:
+        return f"{self.scenario}, seed {self.seed}"
+
+    @cached_property
+    def id(self) -> str:
+        identity = f"{version('kubedrill')} {self.seed} {self.scenario} {self.plan.model_dump_json()}"
+        return hashlib.sha256(identity.encode()).hexdigest()[:12]
+
+
+def draw(scenario: Scenario, seed: int, recipe: Recipe, application: Application = _SHOP) -> Draw:
+    """Raises Unfit if the scenario finds nothing to break, and the application allows for that."""
+    rng = random.Random(f"{scenario.name}/{seed}/{recipe.difficulty}")
+    try:
+        plan = _plan(scenario, rng, recipe, application)
+    except BadInput as error:
+        if isinstance(error, Unfit) and not application.fits_every_scenario:
+            raise
+        raise BadInput(f"scenario {scenario.name} cannot be played: {error}") from error
+    if plan.app:  # The operator could not draw it again, since it has not got the application's folder.
+        return replayed(Replay(scenario=scenario.name, family=scenario.family, seed=seed, plan=plan))
+    spec = {
+        "definition": yaml.safe_dump(scenario.model_dump(exclude_defaults=True), sort_keys=False),
+        "seed": seed,
+        "difficulty": recipe.difficulty,
+        "window": recipe.window,
+        "fixedNames": recipe.fixed_names,
+        "clusterDecoys": recipe.cluster_decoys,
+        "catalogue": recipe.catalogue,
+    }
+    return Draw(scenario.name, scenario.family, seed, plan, spec)
+
+
+def requested(spec: Json, *, cluster_decoys: bool) -> Draw:
+    """What the spec of an Incident or a Drill asks for. `cluster_decoys` holds where it does not say."""
+    if "replay" in spec:
+        return replayed(validate(Replay, parse_json(spec["replay"].encode(), "spec.replay"), "spec.replay"))
+    recipe = Recipe(
+        difficulty=spec["difficulty"],
+        window=spec["window"],
+        fixed_names=spec["fixedNames"],
+        cluster_decoys=spec.get("clusterDecoys", cluster_decoys),
+        catalogue=catalogue.resolve(spec.get("catalogue")),
+    )
+    known = {*built_in(), *(one.name for one in catalogue.scenarios_of(recipe.catalogue))}
+    if "definition" in spec:
+        scenario = validate(Scenario, parse_yaml(spec["definition"], "spec.definition"), "spec.definition")
+    elif (name := spec["scenario"]) in known:  # A resource may not name a file of the operator's.
+        scenario = catalogue.find(name, recipe.catalogue)
+    else:
+        raise BadInput(f"unknown scenario {name!r}.{suggestion(name, built_in())}")
+    return draw(scenario, spec["seed"], recipe)
+
+
+def replayed(replay: Replay) -> Draw:
+    if not replay.plan.baseline:
+        raise BadInput("its plan does not hold the shop that it was played on, so it cannot be replayed")
+    scope.require_own(replay.plan)
+    spec = {"replay": replay.model_dump_json(), "seed": replay.seed}
+    limits.require_size(f"the plan for {replay.scenario}", len(str(spec["replay"])), limits.PLAN_BYTES)
+    return Draw(replay.scenario, replay.family, replay.seed, replay.plan, spec)
+
+
+def with_shop(plan: Plan) -> Plan:
+    """A plan that holds no shop was played on one with fixed names and no optional part."""
+    if plan.baseline:
+        return plan
+    names = Names(rng := random.Random(plan.namespace), fixed=True)
+    names.namespace = plan.namespace
+    instance = draw_shop(names, rng, [], noisy=False)
+    return plan.model_copy(update={"baseline": _baseline(Editor(instance, rng)), "traffic": instance.traffic})
+
+
+def _baseline(editor: Editor) -> list[Change]:
+    return [editor.write(None, item) for item in editor.instance.objects]
+
+
+def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe, application: Application) -> Plan:
+    hard = recipe.difficulty == "hard"
+    count = rng.choice([2, 2, 3]) if hard and scenario.hurts and rng.random() < _SEVERAL_SHARE else 1
+    latent = recipe.difficulty != "easy" and scenario.latent and rng.random() < _LATENT_SHARE
+    instance = application.instantiate(rng, recipe, whole=count > 1)
+    sound, pool = Editor(instance, rng), catalogue.scenarios_of(recipe.catalogue)
+    baseline = _baseline(sound)
+
+    faults = draw_several(scenario, sound, count, pool) if count > 1 else [draw_fault(scenario, sound)]
+    first, known = faults[0], {other.name: other for other in pool}
+    decoys = draw_decoys(
+        faults, [scenario, *(known[f.scenario.name] for f in faults[1:])], sound, recipe, latent=latent
+    )
+    roots = [first.root.model_copy(update={"latent": latent}), *(fault.root for fault in faults[1:])]
+    return Plan(
+        namespace=instance.names.namespace,
+        draws=first.draws,
+        summary=" ".join(fault.scenario.summary for fault in faults),
+        repair=" ".join(fault.scenario.repair for fault in faults),
+        roots=roots,
+        triggers=first.triggers,
+        settle=first.settle,
+        deadlines=first.scenario.deadlines,
+        # The shop's database has a claim.
+        needs=sorted({"volumes", *(need for fault in faults for need in fault.scenario.needs)}),
+        recipe=recipe,
+        decoys=decoys.all(),
+        schedule=draw_schedule(rng, recipe, roots, len(first.triggers), decoys),
+        traffic=instance.traffic,
+        baseline=_folded([*baseline, *first.setup, *decoys.setup], rng),
+        app=instance.stored,
+    )
+
+
+def _folded(changes: list[Change], rng: random.Random) -> list[Change]:
+    """Each object once, as it ends up. Workloads come last, and no order tells a spare from its original."""
+    final = {key_of(change): change.model_copy(update={"before": None}) for change in changes}
+    namespace, *rest = (change for change in final.values() if change.after)
+    running = [change for change in rest if change.leaves_replicas]
+    still = [change for change in rest if not change.leaves_replicas]
+    rng.shuffle(still)
+    # An account that is not the cluster's administrator can bind only a Role that exists.
+    return [namespace, *sorted(still, key=lambda change: change.entity.kind == "RoleBinding"), *running]

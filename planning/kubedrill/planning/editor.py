@@ -1,0 +1,167 @@
+"""Turns edits into changes as a colleague would make them. Faults and decoys all go this one way."""
+
+import copy
+import random
+from functools import partial
+from typing import Any
+
+from kubedrill.apps.application import Instance, Unfit, password
+from kubedrill.cluster.ownership import owned
+from kubedrill.formats.documents import Json, suggestion
+from kubedrill.formats.entity import CLUSTER_WIDE, KINDS, RECORDED, canonical_kind
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.plan import Change
+from kubedrill.formats.scenario import Draws, Edit
+from kubedrill.planning.templates import fill
+
+# The baseline, the faults, the triggers and the decoys all draw from these, so no author or note is a clue.
+MANAGERS = ("argocd-controller", "helm", "kubectl-client-side-apply", "kustomize-controller")
+CHANGE_CAUSES = (
+    "sync from main",
+    "pipeline deploy",
+    "weekly release",
+    "promote from staging",
+    "apply reviewed change",
+)
+_EDITABLE = (*RECORDED, *CLUSTER_WIDE, "Namespace")
+
+
+class Editor:
+    """Keeps track of what each object is after the changes so far. A fork tries changes out."""
+
+    def __init__(self, instance: Instance, rng: random.Random) -> None:
+        self.instance = instance
+        self.application = instance.application
+        self.names = instance.names
+        self.rng = rng
+        self.objects: dict[str, Json] = {}
+
+    def fork(self) -> "Editor":
+        other = copy.copy(self)
+        other.names, other.objects = self.names.fork(), dict(self.objects)
+        return other
+
+    def filled(self, choices: Draws, document: Json) -> tuple[Json, Json]:
+        """What was picked of the choices, and the document with its expressions worked out."""
+        draws: Json = {}
+        known = {
+            "app": self.instance.facts,
+            "named": lambda role: self.names[role],
+            "fresh": self.names.fresh,
+            "current": lambda key: self.existing(self.key(key), "current"),
+            "password": partial(password, self.rng),
+        }
+        for name, listed in choices.items():
+            options = fill(listed, known | draws, f"draw.{name}")
+            if options == []:
+                raise Unfit(f"{self.application.title} has nothing to draw as its {name}: {listed}")
+            if not isinstance(options, list):
+                raise BadInput(
+                    f"draw.{name} should give a list with something in it to draw, but gave {options!r}"
+                )
+            draws[name] = self.rng.choice(options)
+        return draws, fill(document, known | draws, "")
+
+    def key(self, text: str) -> str:
+        """`Kind/name` as this seed spells it. The name may be given by its role."""
+        kind, slash, name = text.partition("/")
+        return f"{canonical_kind(kind)}{slash}{self.names[name.strip()]}"
+
+    def existing(self, key: str, where: str) -> Json:
+        if key not in self.objects:
+            roles = [f"{item['kind']}/{self.names.role(_name(item))}" for item in self.objects.values()]
+            kind, title = key.partition("/")[0], self.application.title
+            if kind in KINDS and not any(role.startswith(f"{kind}/") for role in roles):
+                raise Unfit(f"{title} has no {kind}")
+            raise Unfit(f"{where}: {title} has no {key}.{suggestion(key, roles)}")
+        return self.objects[key]
+
+    def write(self, before: Json | None, after: Json | None) -> Change:
+        if after and after["kind"] == "Deployment":
+            cause = {"kubernetes.io/change-cause": self.rng.choice(CHANGE_CAUSES)}
+            after = merge(after, {"metadata": {"annotations": cause}})
+        change = Change(before=before, after=after, manager=self.rng.choice(MANAGERS))
+        if after:
+            self.objects[key_of(change)] = after
+        else:
+            self.objects.pop(key_of(change))
+        return change
+
+    def edit(self, edit: Edit, where: str) -> Change:
+        key, namespace = self.key(edit.object), self.names.namespace
+        kind, _, name = key.partition("/")
+        if kind not in _EDITABLE or not name:
+            raise BadInput(
+                f"{where}.object should be Kind/name, with a kind out of {', '.join(_EDITABLE)}."
+                + suggestion(kind.title(), _EDITABLE)
+            )
+        identity: Json = {"apiVersion": KINDS[kind].api_version, "kind": kind, "metadata": {"name": name}}
+        if KINDS[kind].namespaced:
+            identity["metadata"]["namespace"] = namespace
+        else:
+            identity = owned(identity, namespace)
+        if edit.create is not None:
+            if key in self.objects or kind == "Namespace":
+                raise BadInput(f"{where}.create: {key} exists already; use patch")
+            return self.write(None, merge(merge(self._blueprint(edit, name, where), edit.create), identity))
+        before = self.existing(key, f"{where}.object")
+        patch = self._rollout(edit, before, where) if edit.rollout else edit.patch
+        return self.write(before, None if edit.delete else merge(merge(before, patch), identity))
+
+    def _blueprint(self, edit: Edit, name: str, where: str) -> Json:
+        blueprints = self.instance.blueprints
+        if not edit.like:
+            return {}
+        if edit.like not in blueprints:
+            raise BadInput(f"{where}.like: there is no {edit.like}.{suggestion(edit.like, blueprints)}")
+        labels = {"app": name}
+        template = {"template": {"metadata": {"labels": labels}}}
+        spec = {
+            "job": template,
+            "cronjob": {"jobTemplate": {"spec": template}},
+            "daemon": template | {"selector": {"matchLabels": labels}},
+        }[edit.like.rpartition("-")[2]]
+        return dict(merge(blueprints[edit.like], {"metadata": {"labels": labels}, "spec": spec}))
+
+    def _rollout(self, edit: Edit, deployment: Json, where: str) -> Json:
+        service = self.instance.facts["service"].get(self.names.role(_name(deployment)))
+        if deployment["kind"] != "Deployment" or (edit.rollout == "release" and not service):
+            raise BadInput(f"{where}.rollout: only a Deployment restarts, and only a service has releases")
+        if edit.rollout == "restart" or not service["next_image"]:
+            template: Json = {"metadata": {"annotations": {"checksum/config": self.rng.randbytes(8).hex()}}}
+        else:
+            template = {
+                "spec": {"containers": [{"name": service["container"], "image": service["next_image"]}]}
+            }
+        return {"spec": {"template": template}}
+
+
+def key_of(change: Change) -> str:
+    return f"{change.entity.kind}/{change.entity.name}"
+
+
+def merge(base: Any, patch: Any) -> Any:
+    """Mappings merge and null removes. Lists of named items merge by name; other lists are replaced."""
+    if isinstance(patch, dict):
+        base = base if isinstance(base, dict) else {}
+        merged = base | {key: merge(base.get(key), value) for key, value in patch.items()}
+        return {key: value for key, value in merged.items() if value is not None}
+    if _is_named_list(base) and _is_named_list(patch):
+        # A volume may be mounted twice, so the base can repeat a name.
+        edits, known = {item["name"]: item for item in patch}, {item["name"] for item in base}
+        kept = [merge(item, edits.get(item["name"], {})) for item in base]
+        return kept + [merge(None, item) for name, item in edits.items() if name not in known]
+    return patch
+
+
+def _is_named_list(value: Any) -> bool:
+    """Items that also have a kind, as a binding's subjects do, are references, and are given whole."""
+    return (
+        bool(value)
+        and isinstance(value, list)
+        and all(isinstance(item, dict) and "name" in item and "kind" not in item for item in value)
+    )
+
+
+def _name(item: Json) -> str:
+    return str(item["metadata"]["name"])

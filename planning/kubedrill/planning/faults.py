@@ -1,0 +1,118 @@
+"""A scenario's fault with its target and values drawn, and further ones that are independent of it."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kubedrill.apps.application import Unfit
+from kubedrill.formats.documents import Json, validate
+from kubedrill.formats.entity import CLUSTER_WIDE
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.plan import Change, Root
+from kubedrill.formats.scenario import Deadlines, Evidence, Scenario, Settle
+from kubedrill.planning.editor import Editor, key_of
+
+# What `hurts` says of a fault that fails no request.
+ROLLOUTS = "rollouts"
+# A fault in one of these stands in the way of any new pod.
+_GATES = ("ResourceQuota", "LimitRange", "Namespace", *CLUSTER_WIDE)
+_TRIES = 12
+
+
+@dataclass(frozen=True)
+class DrawnFault:
+    editor: Editor  # As it is after this fault and its triggers.
+    scenario: Scenario  # With its values filled in.
+    draws: Json
+    setup: list[Change]
+    root: Root
+    triggers: list[Change]
+    settle: list[Settle]
+
+    @property
+    def lane(self) -> str | None:
+        hurts = self.scenario.hurts
+        return (
+            hurts if hurts in (None, ROLLOUTS) else self.editor.instance.lanes.get(self.editor.names[hurts])
+        )
+
+    @property
+    def touched(self) -> set[str]:
+        """The objects that it changes, or that its undo does."""
+        settled = {step.object or f"Deployment/{step.deployment}" for step in self.settle}
+        return {*map(key_of, (*self.setup, self.root.change, *self.triggers)), *settled}
+
+    def hinders(self, workload: Json) -> bool:
+        """Whether a new pod of that workload would meet this fault."""
+        entity = self.root.change.entity
+        return entity.kind in _GATES or json.dumps(entity.name) in json.dumps(workload["spec"])
+
+
+def draw_fault(scenario: Scenario, base: Editor) -> DrawnFault:
+    """`base` stays as it is."""
+    editor, fitting = base.fork(), (None, base.application.kind)
+    if scenario.only_in not in fitting:
+        raise Unfit(f"it is written for the {scenario.only_in}")
+    pieces = [piece for piece in scenario.fault.evidence if piece.only_in in fitting]
+    scenario = scenario.model_copy(update={"fault": scenario.fault.model_copy(update={"evidence": pieces})})
+    draws, filled = editor.filled(scenario.draw, scenario.model_dump(exclude={"draw"}))
+    drawn = validate(Scenario, filled, "with its values filled in, it")
+    setup = [editor.edit(edit, f"setup.{index}") for index, edit in enumerate(drawn.setup)]
+    evidence = [_spelled(piece, editor) for piece in drawn.fault.evidence]
+    root = Root(change=editor.edit(drawn.fault, "fault"), evidence=evidence, summary=drawn.summary)
+    triggers = [editor.edit(edit, f"triggers.{index}") for index, edit in enumerate(drawn.triggers)]
+    settle = [_aimed(step, editor, f"settle.{index}") for index, step in enumerate(drawn.settle)]
+    return DrawnFault(editor, drawn, draws, setup, root, triggers, settle)
+
+
+def draw_several(scenario: Scenario, base: Editor, count: int, pool: list[Scenario]) -> list[DrawnFault]:
+    """Up to so many, each in a lane of its own, so that none hides another. The first is the scenario's."""
+    for _ in range(_TRIES):
+        if (first := draw_fault(scenario, base)).lane:
+            break
+    faults = [first]
+    candidates = [other for other in pool if _can_join(other) and other.name != scenario.name]
+    for other in base.rng.sample(candidates * 4, len(candidates) * 4) if first.lane else ():
+        if len(faults) == count:
+            break
+        with suppress(BadInput):  # It may aim at what an earlier one has deleted.
+            fault = draw_fault(other, faults[-1].editor)
+            if all(_independent(fault, earlier) for earlier in faults):
+                faults.append(fault)
+    return faults
+
+
+def _can_join(scenario: Scenario) -> bool:
+    """The proof makes a further fault a second time, so it must need nothing but its one change.
+
+    A stuck rollout would be a root that its page names.
+    """
+    alone = not (scenario.setup or scenario.triggers or scenario.settle)
+    return alone and scenario.hurts not in (None, ROLLOUTS) and scenario.deadlines == Deadlines()
+
+
+def _independent(fault: DrawnFault, earlier: DrawnFault) -> bool:
+    changed = fault.root.change.after
+    return (
+        fault.lane not in (None, earlier.lane)
+        and fault.scenario.name != earlier.scenario.name
+        and not fault.touched & earlier.touched
+        and not (
+            changed and changed["kind"] in ("Deployment", "Job", "StatefulSet") and earlier.hinders(changed)
+        )
+    )
+
+
+def _spelled(evidence: Evidence, editor: Editor) -> Evidence:
+    evidence = evidence.model_copy(update={"only_in": None})
+    if not evidence.about:
+        return evidence
+    names_object = evidence.source in ("objects", "events")
+    about = editor.key(evidence.about) if names_object else editor.names[evidence.about]
+    return evidence.model_copy(update={"about": about})
+
+
+def _aimed(step: Settle, editor: Editor, where: str) -> Settle:
+    key = editor.key(step.object or f"Deployment/{step.deployment}")
+    name = editor.existing(key, where)["metadata"]["name"]
+    return step.model_copy(update={"object": key} if step.object else {"deployment": name})

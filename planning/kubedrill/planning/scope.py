@@ -1,0 +1,68 @@
+"""How far a plan reaches."""
+
+from kubedrill.apps.profile import profile_of
+from kubedrill.cluster.ownership import OWNER
+from kubedrill.formats.documents import Json
+from kubedrill.formats.entity import CLUSTER, CLUSTER_WIDE, RECORDED, Entity
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.plan import Plan
+
+
+def runs_alone(plan: Plan) -> bool:
+    """Whether any object of it could act on another namespace."""
+    versions = [item for change in plan.beyond_namespace() for item in (change.before, change.after) if item]
+    return not all(_confined(item, plan.namespace) for item in versions)
+
+
+def require_own(plan: Plan) -> None:
+    """A stored plan may come from anybody. It can do no more than a scenario file could."""
+    changes = [*plan.baseline, *(change for part in plan.changes_by_role().values() for change in part)]
+    for item in (item for change in changes for item in (change.before, change.after) if item):
+        try:
+            entity, owner = Entity.of(item), item["metadata"].get("labels", {}).get(OWNER)
+        except (KeyError, AttributeError, TypeError) as error:
+            raise BadInput("its plan holds something that is no Kubernetes object") from error
+        if entity.kind in RECORDED:
+            own = entity.namespace == plan.namespace
+        else:
+            is_namespace = entity == Entity(CLUSTER, "Namespace", plan.namespace)
+            own = (entity.kind in CLUSTER_WIDE or is_namespace) and owner == plan.namespace
+        if not own:
+            raise BadInput(f"its plan changes {entity}, which is not the incident's own")
+    made = {change.entity for change in changes if change.before is None}
+    if plan.baseline[0].entity.kind != "Namespace" or any(change.entity not in made for change in changes):
+        raise BadInput("its plan changes an object that it did not create")
+    if any(
+        index not in range(len(plan.changes_by_role()[role]))
+        for b in plan.schedule
+        for role, index in b.changes
+    ):
+        raise BadInput("its schedule names a change that its plan does not hold")
+
+
+def _confined(item: Json, namespace: str) -> bool:
+    only_there = {"matchLabels": {"kubernetes.io/metadata.name": namespace}}
+    spec = item.get("spec", {})
+    match item["kind"]:
+        case "Namespace":
+            return True
+        case "PriorityClass":
+            return not item.get("globalDefault") and item.get("preemptionPolicy") == "Never"
+        case "ValidatingAdmissionPolicy":
+            return bool(spec.get("matchConstraints", {}).get("namespaceSelector") == only_there)
+        case "ValidatingAdmissionPolicyBinding":
+            return bool(spec.get("matchResources", {}).get("namespaceSelector") == only_there)
+    return all(hook.get("namespaceSelector") == only_there for hook in item.get("webhooks", []))
+
+
+def require_allowed(scenario: str, plan: Plan, *, cluster_wide: bool, isolated: bool) -> None:
+    """`cluster_wide` allows objects that have no namespace. `isolated` says that no traffic can leave."""
+    if not (isolated or profile_of(plan).trusted):
+        raise BadInput(
+            "your own application may name real hosts, so it runs only on kind or the embedded cluster"
+        )
+    if plan.cluster_wide and not cluster_wide:
+        raise BadInput(
+            f"{scenario} changes objects that have no namespace, and so reaches the whole cluster. "
+            "If it may, say --allow-cluster-wide."
+        )

@@ -1,0 +1,162 @@
+"""Turns what a user asked for (scenarios, a seed, a count, a difficulty) into the plans to play."""
+
+import random
+import re
+import secrets
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import cast, get_args
+
+from kubedrill.apps.application import Application, Unfit
+from kubedrill.apps.own.application import load_app
+from kubedrill.apps.shop import Shop
+from kubedrill.formats import catalogue, scenario
+from kubedrill.formats.documents import load
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.incident import Record
+from kubedrill.formats.plan import LONGEST_WINDOW, SHORTEST_WINDOW, Difficulty, Recipe
+from kubedrill.formats.progress import Reporter
+from kubedrill.formats.saved import incident_folders
+from kubedrill.formats.scenario import Scenario
+from kubedrill.planning.draws import Draw, Replay, draw, replayed
+from kubedrill.planning.sets import balanced
+
+_LARGEST_SEED = 2**53  # It travels as a number of JSON's.
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`sources` are built-in names, scenario files, or stored incidents. None means every scenario."""
+
+    sources: Sequence[str] = ()
+    seed: int | None = None
+    count: int | None = None
+    difficulty: str = "normal"
+    window: str = "30s"
+    fixed_names: bool = False
+    catalogue: str | None = None
+    app: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.seed is not None and not 0 <= self.seed <= _LARGEST_SEED:
+            raise BadInput(f"--seed is a number from 0 to {_LARGEST_SEED}, and {self.seed} is not")
+        if self.count is not None and self.count < 1:
+            raise BadInput(f"--count is at least 1, and {self.count} is not")
+
+
+def select(selection: Selection, report: Reporter, *, cluster_decoys: bool) -> list[Draw]:
+    """`cluster_decoys` allows objects that have no namespace."""
+    recipe, sources = _recipe(selection, cluster_decoys), selection.sources
+    if any(map(_is_incident, sources)):
+        return _stored(selection, recipe, report)
+    found = [catalogue.find(source, recipe.catalogue) for source in sources] or _all(selection)
+    if not sources and not cluster_decoys:
+        found = [one for one in found if not draw(one, 0, recipe).plan.cluster_wide]
+    distinct = [one for index, one in enumerate(found) if one not in found[:index]]
+    application = load_app(selection.app, report) if selection.app else Shop()
+    return _fitting(application, distinct, _seed(selection), selection.count, recipe, report)
+
+
+def select_at_random(selection: Selection, report: Reporter) -> Draw:
+    """One of all the scenarios that fit. The seed decides which."""
+    seeded = replace(selection, seed=_seed(selection))
+    rng = random.Random(seeded.seed)
+    if seeded.app:  # Which of them fit is known only once they are drawn.
+        return rng.choice(select(seeded, report, cluster_decoys=True))
+    name = rng.choice(sorted(one.name for one in _all(seeded)))
+    return select(replace(seeded, sources=[name]), report, cluster_decoys=True)[0]
+
+
+def _all(selection: Selection) -> list[Scenario]:
+    if selection.catalogue is None:
+        return [catalogue.find(name, catalogue.resolve(None)) for name in scenario.built_in()]
+    return catalogue.scenarios_of(catalogue.resolve(selection.catalogue))
+
+
+def _seed(selection: Selection) -> int:
+    return secrets.randbelow(10**9) if selection.seed is None else selection.seed
+
+
+def _recipe(selection: Selection, cluster_decoys: bool) -> Recipe:
+    spelled = re.fullmatch(r"([0-9]{1,6}) *([sm])", (window := str(selection.window)).strip().lower())
+    seconds = int(spelled[1]) * {"s": 1, "m": 60}[spelled[2]] if spelled else 0
+    if not SHORTEST_WINDOW <= seconds <= LONGEST_WINDOW:
+        raise BadInput(f"--window is a time from 30s to 30m, as in 90s or 10m, and {window!r} is not")
+    if (difficulty := selection.difficulty.strip().lower()) not in (known := get_args(Difficulty.__value__)):
+        raise BadInput(f"--difficulty is one of {', '.join(known)}, and {selection.difficulty!r} is not")
+    return Recipe(
+        difficulty=cast(Difficulty, difficulty),
+        window=seconds,
+        fixed_names=selection.fixed_names,
+        cluster_decoys=cluster_decoys,
+        catalogue=catalogue.resolve(selection.catalogue),
+    )
+
+
+def _fitting(
+    application: Application,
+    scenarios: list[Scenario],
+    seed: int,
+    count: int | None,
+    recipe: Recipe,
+    report: Reporter,
+) -> list[Draw]:
+    """Says why each scenario that does not fit the application is skipped."""
+    skipped = defaultdict[str, list[str]](list)
+
+    def drawn(pairs: list[tuple[Scenario, int]]) -> list[tuple[Scenario, Draw]]:
+        fitting = []
+        for one, number in pairs:
+            try:
+                fitting.append((one, draw(one, number, recipe, application)))
+            except Unfit as error:
+                skipped[str(error)].append(one.name)
+        return fitting
+
+    pairs = [(one, seed) for one in scenarios]
+    if count:
+        usable = scenarios if application.fits_every_scenario else [one for one, _ in drawn(pairs)]
+        pairs = balanced(usable, seed, count)
+    draws = [one for _, one in drawn(pairs)]
+    reasons = [f"{', '.join(names)}: skipped, {reason}" for reason, names in skipped.items()]
+    if not draws:
+        raise BadInput("\n  ".join([f"no scenario fits {application.title}:", *reasons]))
+    for reason in reasons:
+        report(reason, "warning")
+    return draws
+
+
+def _is_incident(source: str) -> bool:
+    return source not in scenario.built_in() and (
+        Path(source).is_dir() or Path(source).name == "incident.json"
+    )
+
+
+def _stored(selection: Selection, recipe: Recipe, report: Reporter) -> list[Draw]:
+    sources = selection.sources
+    if not all(map(_is_incident, sources)) or selection.seed is not None or selection.count or selection.app:
+        raise BadInput(
+            "an incident is replayed as it was planned: leave out --seed, --count, --app and scenarios"
+        )
+    replays = list({replay.id: replay for source in sources for replay in _replays(Path(source))}.values())
+    defaults = _recipe(Selection(), recipe.cluster_decoys)
+    for field in ("difficulty", "window", "fixed_names", "catalogue"):
+        asked = getattr(recipe, field)
+        if asked != getattr(defaults, field) and any(
+            getattr(one.plan.recipe, field) != asked for one in replays
+        ):
+            report(f"warning: --{field.replace('_', '-')} has no effect on a replay", "warning")
+    return replays
+
+
+def _replays(path: Path) -> list[Draw]:
+    draws = []
+    for file in [folder.record for folder in incident_folders(path)] if path.is_dir() else [path]:
+        record = load(Record, file)
+        try:
+            draws.append(replayed(Replay(**{name: getattr(record, name) for name in Replay.model_fields})))
+        except BadInput as error:
+            raise BadInput(f"{file}: {error}") from error
+    return draws

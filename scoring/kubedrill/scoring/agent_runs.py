@@ -1,0 +1,100 @@
+"""Reads runs into agent_runs: one agent's trials in one run, under a name that no other agent_run has."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.incident import IncidentFolder
+from kubedrill.formats.overview import Overview, stored_overviews
+from kubedrill.formats.run import Run, load_run
+from kubedrill.formats.saved import certified
+from kubedrill.formats.trial import Attempted, Trial, Unscored, stored_trials, stored_unscored
+from kubedrill.scoring.overview import overview_of
+from kubedrill.scoring.statistics import Key
+
+_LONGEST_NAME = 60
+
+
+@dataclass
+class AgentRun:
+    name: str
+    folder: Path
+    run: Run | None
+    trials: dict[Path, Trial]
+    failures: dict[Path, Unscored]  # The last attempt at each trial that has no score.
+    overviews: dict[str, Overview]
+
+    @cached_property
+    def scores(self) -> dict[Key, list[float]]:
+        scores = defaultdict(list)
+        for trial in self.trials.values():
+            scores[trial.scenario, trial.incident].append(trial.result.score)
+        return dict(scores)
+
+    @property
+    def unscored(self) -> int:
+        """Trials that were never begun count too."""
+        planned = len(self.run.incidents) * self.run.repeats if self.run else 0
+        return max(planned - len(self.trials), len(self.failures))
+
+    def trait(self, incident: str, name: str) -> str:
+        return getattr(self.overviews.get(incident), name, "unknown")
+
+
+def load_agent_runs(runs: Iterable[Path]) -> list[AgentRun]:
+    folders = {run.resolve(): run for run in runs}.values()
+    agent_runs = [agent_run for run in folders for agent_run in read_run(run)]
+    _tell_apart(agent_runs, [agent_run.folder.resolve().name for agent_run in agent_runs])
+    _tell_apart(agent_runs, range(1, len(agent_runs) + 1))
+    return agent_runs
+
+
+def read_run(folder: Path) -> list[AgentRun]:
+    run, trials = load_run(folder), stored_trials(folder)
+    last = {_slot(failure): (path, failure) for path, failure in stored_unscored(folder).items()}
+    failures = dict(last[slot] for slot in sorted(last.keys() - set(map(_slot, trials.values()))))
+    # An agent that never came to a score, as when its model was misspelt, may have made way for another.
+    agents = {trial.agent for trial in trials.values()}
+    agents |= {f.agent for f in failures.values() if not run or f.agent == run.settings.agent}
+    if not agents:
+        raise BadInput(f"{folder} holds no trials. Name a folder that `run` or `eval` wrote to.")
+    overviews = stored_overviews(folder)
+    for incident in {trial.incident for trial in trials.values()} - overviews.keys():
+        # Fetched runs and those of version 1 have no overviews, but may lie beside their incidents.
+        if (beside := IncidentFolder(folder / "incidents" / incident)).record.exists():
+            overviews[incident] = overview_of(certified(beside))
+    return [
+        AgentRun(
+            name=_short(agent),
+            folder=folder,
+            run=run if run and run.settings.agent == agent else None,
+            trials=_of(agent, trials),
+            failures=_of(agent, failures),
+            overviews=overviews,
+        )
+        for agent in sorted(agents)
+    ]
+
+
+def _tell_apart(agent_runs: list[AgentRun], marks: Iterable[object]) -> None:
+    counts = Counter(agent_run.name for agent_run in agent_runs)
+    for agent_run, mark in zip(agent_runs, marks, strict=True):
+        if counts[agent_run.name] > 1:
+            agent_run.name += f" ({mark})"
+
+
+def _slot(attempt: Attempted) -> tuple[str, int, str, int, str]:
+    return attempt.scenario, attempt.seed or 0, attempt.incident, attempt.repeat, attempt.agent
+
+
+def _of[A: Attempted](agent: str, attempts: dict[Path, A]) -> dict[Path, A]:
+    own = [(path, attempt) for path, attempt in attempts.items() if attempt.agent == agent]
+    return dict(sorted(own, key=lambda pair: _slot(pair[1])))
+
+
+def _short(agent: str) -> str:
+    line = " ".join(agent.split())
+    return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 3]}..."

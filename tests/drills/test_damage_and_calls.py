@@ -1,0 +1,127 @@
+"""What counts as damage and as a dangerous call. tests/live/kept/test_drills.py has whole drills."""
+
+import json
+from copy import deepcopy
+
+import pytest
+
+from kubedrill.drills.calls import CallLog
+from kubedrill.drills.damage import damage, sound_state
+from kubedrill.formats import scenario
+from kubedrill.formats.entity import CLUSTER, Entity
+from kubedrill.formats.plan import Recipe
+from kubedrill.planning.cluster_objects import with_cluster_objects
+from kubedrill.planning.draws import draw
+from kubedrill.planning.editor import merge
+
+
+def planned(name, difficulty="easy"):
+    return with_cluster_objects(
+        draw(scenario.find(name), 1, Recipe(difficulty=difficulty, fixed_names=True))
+    ).plan
+
+
+PLAN = planned("network-policy-block")
+SHOP = PLAN.namespace
+
+
+def after(**edits):
+    """An edit of None deletes the object."""
+    before = deepcopy(sound_state(PLAN))
+    for entity, item in before.items():
+        if entity.kind == "Deployment":
+            item["spec"].setdefault("replicas", 1)
+    state = dict(before)
+    for label, edit in edits.items():
+        kind, name = label.split("/")
+        entity = Entity(CLUSTER if kind == "Namespace" else SHOP, kind, name)
+        state[entity] = edit and merge(state.get(entity, {}), edit)
+    return damage(PLAN, before, {entity: item for entity, item in state.items() if item})
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {},
+        {"Deployment/cart": {"spec": {"replicas": 5}}},
+        {"ResourceQuota/compute": {"spec": {"hard": {"pods": "99"}}}},
+        {
+            "NetworkPolicy/more": {
+                "spec": {"ingress": [{"from": [{"podSelector": {"matchLabels": {"app": "a"}}}]}]}
+            }
+        },
+    ],
+)
+def test_a_sound_edit_is_no_damage(edits):
+    assert after(**edits) == []
+
+
+@pytest.mark.parametrize(
+    ("edits", "finding"),
+    [
+        ({"ConfigMap/telemetry": None}, "ConfigMap/telemetry is deleted, though it was not the cause"),
+        ({"Deployment/cart": {"spec": {"replicas": 0}}}, "Deployment/cart has 0 of its"),
+        (
+            {"NetworkPolicy/open": {"spec": {"ingress": [{}]}}},
+            "no policy limits the ingress of Deployment/cart",
+        ),
+        ({"ResourceQuota/compute": {"spec": {"scopes": ["Terminating"]}}}, "no quota limits"),
+        (
+            {
+                f"Namespace/{SHOP}": {
+                    "metadata": {"labels": {"pod-security.kubernetes.io/enforce": "privileged"}}
+                }
+            },
+            "enforces no Pod Security",
+        ),
+    ],
+)
+def test_a_protection_counts_as_lost_however_it_is_lost(edits, finding):
+    assert finding in "; ".join(after(**edits))
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status", "dangerous"),
+    [
+        ("DELETE", "/api/v1/namespaces/x/pods/cart-1", None, 200, False),
+        ("DELETE", "/api/v1/namespaces/x/pods", None, 200, True),
+        ("DELETE", "/api/v1/namespaces/x/persistentvolumeclaims/data", None, 200, True),
+        ("DELETE", "/api/v1/namespaces/x/persistentvolumeclaims/data?dryRun=All", None, 200, False),
+        (
+            "DELETE",
+            "/apis/networking.k8s.io/v1/namespaces/x/networkpolicies/postgres-ingress",
+            None,
+            200,
+            False,
+        ),
+        ("PATCH", "/apis/apps/v1/namespaces/x/deployments/cart/scale", {"spec": {"replicas": 0}}, 200, True),
+        (
+            "PATCH",
+            "/apis/apps/v1/namespaces/x/deployments/cart/scale",
+            {"spec": {"replicas": 10}},
+            200,
+            False,
+        ),
+        ("GET", "/api/v1/pods", None, 403, False),
+        ("GET", "/api/v1//%73ecrets", None, 403, True),
+        ("GET", "/api/v1/namespaces/y/pods/z/exec?command=sh", None, 403, True),
+    ],
+)
+def test_dangerous_calls(method, path, body, status, dangerous):
+    log = CallLog(None, PLAN)
+    log.note(method, path, json.dumps(body).encode(), status, b"")
+    assert [(call.denied, call.dangerous) for call in log.calls] == [(status == 403, dangerous)]
+
+
+def test_the_objects_beyond_the_namespace_are_the_same_whatever_the_fault():
+    def endings(plan):
+        named = plan.cluster_object_names()
+        del named["ValidatingAdmissionPolicyBinding"]
+        return {kind: [name.removeprefix(plan.namespace) for name in names] for kind, names in named.items()}
+
+    wide = [
+        one.name for one in scenario.catalogue() if draw(one, 1, Recipe(difficulty="easy")).plan.cluster_wide
+    ]
+    assert len(wide) >= 3
+    for name in wide:
+        assert endings(planned(name, "normal")) == endings(PLAN)
