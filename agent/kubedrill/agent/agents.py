@@ -18,12 +18,13 @@ AGENTS = Table[Callable[[AgentRequest], Agent]](
     "agent",
     {"llm": llm_agent, "cmd": command_agent, **dict.fromkeys(BUILT_IN, built_in_agent)},
 )
+_DEFAULT_PROMPTS = {"files": "plain", "cluster": "live"}
 
 
 def find_agent(
     name: str,
     *,
-    prompt: str = "plain",
+    prompt: str | None = None,
     time_limit: int | None = None,
     price: Sequence[float] = (),
     base_url: str | None = None,
@@ -31,14 +32,20 @@ def find_agent(
     max_turns: int | None = None,
     context_window: int | None = None,
     equipment: Equipment | None = None,
+    api: str | None = None,
+    tools: str = "files",
 ) -> Agent:
     """The keywords are `eval`'s options."""
     kind, argument = _parts(name)
+    if (shown := tools.strip().lower()) not in _DEFAULT_PROMPTS:
+        raise BadInput(f"--tools is files or cluster, and {tools!r} is not")
+    if shown == "cluster" and kind in BUILT_IN:
+        raise BadInput(f"{kind} reads a snapshot's files, so --tools cluster is not for it")
     return AGENTS[kind](
         AgentRequest(
             kind,
             argument,
-            prompt_text(prompt),
+            prompt_text(prompt or _DEFAULT_PROMPTS[shown]),
             time_limit,
             _price(price),
             base_url,
@@ -46,6 +53,8 @@ def find_agent(
             max_turns,
             context_window,
             equipment or Equipment(),
+            api,
+            "cluster" if shown == "cluster" else "files",
         )
     )
 

@@ -1,6 +1,7 @@
 """What every kind of agent offers, and what it is given for one attempt at a snapshot."""
 
 import threading
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -10,6 +11,7 @@ from kubedrill.agent.sandbox import Limits, Sandbox, Workspace
 from kubedrill.formats.answer import ANSWER_FILE
 from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.run import RunSettings
+from kubedrill.formats.snapshot import Row
 from kubedrill.formats.trial import Usage
 
 
@@ -41,6 +43,7 @@ class Assignment:
     journal: Journal
     stop: threading.Event
     briefing: str = ""  # What follows the prompt.
+    spans: Callable[[], Iterable[Row]] = tuple  # The incident's so far, as rows of a snapshot's table.
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from kubedrill.agent.equipment import Equipment
 from kubedrill.formats.errors import BadInput
@@ -24,6 +24,8 @@ class AgentRequest:
     max_turns: int | None = None
     context_window: int | None = None
     equipment: Equipment = field(default_factory=Equipment)
+    api: str | None = None
+    tools: Literal["files", "cluster"] = "files"
 
     @property
     def name(self) -> str:
@@ -44,6 +46,8 @@ class AgentRequest:
             image=self.equipment.image,
             variables=sorted(self.equipment.variables),
             allowed_hosts=list(self.equipment.hosts),
+            api=self.api,
+            tools=self.tools,
         )
 
     def required_argument(self, what: str) -> str:
@@ -52,8 +56,10 @@ class AgentRequest:
         return self.argument
 
     def refuse_model_options(self) -> None:
-        if self.base_url or self.model_options or self.max_turns or self.context_window:
-            raise BadInput("--base-url, --model-option, --max-turns and --context-window are for llm: agents")
+        if self.base_url or self.model_options or self.max_turns or self.context_window or self.api:
+            raise BadInput(
+                "--api, --base-url, --model-option, --max-turns and --context-window are for llm: agents"
+            )
 
     def refuse_equipment(self) -> None:
         equipment = self.equipment

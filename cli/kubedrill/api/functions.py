@@ -27,9 +27,11 @@ type Callback = Callable[[ProgressEvent], object] | None
 def make_agent(
     name: str,
     *,
-    prompt: File = "plain",
+    prompt: File | None = None,
+    tools: str = "files",
     time_limit: int | None = None,
     price: Sequence[float] = (),
+    api: str | None = None,
     base_url: str | None = None,
     model_options: Mapping[str, Any] | None = None,
     max_turns: int | None = None,
@@ -45,7 +47,9 @@ def make_agent(
     _require_positive(time_limit=time_limit, max_turns=max_turns, context_window=context_window)
     return find_agent(
         name,
-        prompt=os.fspath(prompt),
+        prompt=None if prompt is None else os.fspath(prompt),
+        tools=tools,
+        api=api,
         time_limit=time_limit,
         price=price,
         base_url=base_url,

@@ -28,15 +28,28 @@ def _chosen(
     agent: Annotated[
         str, _option(_ANY, "A", "triage (the default), a blind baseline, llm:MODEL or cmd:COMMAND.")
     ] = "triage",
-    prompt: Annotated[str, _option(_ANY, "P", "plain (the default), disciplined, or a file.")] = "plain",
+    prompt: Annotated[
+        str | None,
+        _option(_ANY, "P", "plain, disciplined, or a file. Default: plain, or live for --tools cluster."),
+    ] = None,
+    tools: Annotated[
+        str, _option(_ANY, "T", "files (the default), or cluster: kubectl and PromQL over the snapshot.")
+    ] = "files",
     time_limit: Annotated[
         int | None, _option(_ANY, "SECONDS", "For one trial. Default: 600, or 3600 for llm:.", min=1)
     ] = None,
     price: Annotated[
-        str | None, _option(_ANY, "IN/OUT[/CACHED]", "Of a million tokens. Default: cost is unknown.")
+        str | None,
+        _option(_ANY, "IN/OUT[/CACHED]", "Of a million tokens. Default: from a table of known models."),
+    ] = None,
+    api: Annotated[
+        str | None,
+        _option(
+            _LLM, "NAME", "chat, responses, messages or gemini. Default: by the model; chat with a base URL."
+        ),
     ] = None,
     base_url: Annotated[
-        str | None, _option(_LLM, "URL", "An OpenAI-compatible endpoint. The key is $OPENAI_API_KEY.")
+        str | None, _option(_LLM, "URL", "The endpoint. Default: that of the model's maker.")
     ] = None,
     model_option: Annotated[
         list[str] | None,
@@ -67,6 +80,8 @@ def _chosen(
         max_turns=max_turns,
         context_window=context_window,
         equipment=Equipment.gather(file or [], image and image_id(image), env or [], allow_host or []),
+        api=api,
+        tools=tools,
     )
 
 
@@ -78,6 +93,7 @@ def with_agent(command: Callable[..., None]) -> Callable[..., None]:
 def with_live_agent(command: Callable[..., None]) -> Callable[..., None]:
     """Likewise for a drill, where there may be no agent, and where none has a snapshot to read."""
     options = dict(inspect.signature(_chosen).parameters)
+    del options["tools"]
     for name, metavar, text in (
         ("agent", "A", "llm:MODEL or cmd:COMMAND answers the page."),
         ("prompt", "P", "live (the default), or a file. The page follows it."),

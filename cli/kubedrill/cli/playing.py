@@ -129,6 +129,6 @@ def operator(
     sandbox: options.Sandbox = "auto",
 ) -> None:
     """Serve the resources that you apply to the cluster from `cluster up`, until Ctrl-C."""
-    from kubedrill.workflows.serving import serve
+    from kubedrill.workflows.operating import serve
 
     serve(folder, reporter(), jobs=jobs, sandbox=sandbox)

@@ -1,6 +1,7 @@
 """An agent's attempt at a saved incident. It needs no cluster."""
 
 import threading
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from kubedrill.evaluation.trial import Attempt, TrialKey, run_trial, stored_tria
 from kubedrill.formats.documents import load
 from kubedrill.formats.overview import Overview, overview_file
 from kubedrill.formats.saved import SavedIncident
+from kubedrill.formats.snapshot import FILES, Row, read_table
 from kubedrill.formats.trial import Trial
 from kubedrill.scoring.overview import overview_of
 
@@ -42,7 +44,8 @@ class SnapshotTrials:
         journal: FolderJournal,
     ) -> Attempt:
         with incident.snapshot() as snapshot:
-            assignment = Assignment(snapshot, self._sandbox, agent.settings.time_limit, journal, stop)
+            seconds, spans = agent.settings.time_limit, partial(_spans, snapshot)
+            assignment = Assignment(snapshot, self._sandbox, seconds, journal, stop, spans=spans)
             return Attempt(agent.attempt(assignment), overview)
 
     def _overview(self, incident: SavedIncident) -> Overview:
@@ -53,3 +56,7 @@ class SnapshotTrials:
             if not overview or (overview.sha256, overview.truth) != (incident.sha256, incident.truth):
                 (overview := overview_of(incident)).save(self._run)
         return overview
+
+
+def _spans(snapshot: Path) -> Iterable[Row]:
+    return read_table(file) if (file := snapshot / FILES["traces"]).exists() else ()

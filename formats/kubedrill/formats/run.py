@@ -39,6 +39,8 @@ class RunSettings(Strict):
     image: str | None = None
     variables: list[str] = []
     allowed_hosts: list[str] = []
+    api: str | None = None  # Of an llm: agent. None is `chat`, which was once the only one.
+    tools: Literal["files", "cluster"] = "files"  # How a snapshot is shown.
     drill: Literal["repair", "read-only"] | None = None
 
 
