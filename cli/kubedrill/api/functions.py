@@ -66,6 +66,7 @@ def generate(
     scenarios: OneOrMore = (),
     *,
     out: File,
+    suite: str | None = None,
     count: int | None = None,
     seed: int | None = None,
     difficulty: str = "normal",
@@ -83,7 +84,7 @@ def generate(
 
     _require_positive(jobs=jobs)
     selection = Selection(
-        _texts(scenarios), seed, count, difficulty, window, fixed_names, catalogue, _path(app)
+        _texts(scenarios), seed, count, difficulty, window, fixed_names, catalogue, _path(app), suite
     )
     return generating.generate(selection, _cluster(cluster), Path(out), Reporter(progress), jobs=jobs)
 

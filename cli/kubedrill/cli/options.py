@@ -22,6 +22,10 @@ Scenarios = Annotated[
         show_default=False,
     ),
 ]
+SuiteName = Annotated[
+    str | None,
+    typer.Option("--suite", metavar="NAME", help="A fixed list of plans: core-1, or the short smoke-1."),
+]
 Seed = Annotated[
     int | None,
     typer.Option(

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @with_cluster
 def run(
     scenarios: options.Scenarios = None,
+    suite: options.SuiteName = None,
     seed: options.Seed = None,
     difficulty: options.Difficulty = options.DifficultyChoice.normal,
     catalogue: options.Catalogue = None,
@@ -40,7 +41,7 @@ def run(
     from kubedrill.planning.selection import Selection
     from kubedrill.workflows import generating
 
-    selection = Selection(scenarios or (), seed, None, difficulty, window, fixed_names, catalogue, app)
+    selection = Selection(scenarios or (), seed, None, difficulty, window, fixed_names, catalogue, app, suite)
     with counting("incidents") as report:
         done = generating.run(
             selection,
@@ -61,6 +62,7 @@ def run(
 def generate(
     folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Incidents go in DIR/incidents.")],
     scenarios: options.Scenarios = None,
+    suite: options.SuiteName = None,
     count: Annotated[
         int | None,
         typer.Option(
@@ -83,7 +85,9 @@ def generate(
     from kubedrill.planning.selection import Selection
     from kubedrill.workflows import generating
 
-    selection = Selection(scenarios or (), seed, count, difficulty, window, fixed_names, catalogue, app)
+    selection = Selection(
+        scenarios or (), seed, count, difficulty, window, fixed_names, catalogue, app, suite
+    )
     with counting("incidents") as report:
         done = generating.generate(selection, cluster, folder, report, jobs=jobs)
     for outcome in done.outcomes:

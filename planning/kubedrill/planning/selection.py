@@ -5,7 +5,7 @@ import re
 import secrets
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import cast, get_args
 
@@ -20,8 +20,10 @@ from kubedrill.formats.plan import LONGEST_WINDOW, SHORTEST_WINDOW, Difficulty, 
 from kubedrill.formats.progress import Reporter
 from kubedrill.formats.saved import incident_folders
 from kubedrill.formats.scenario import Scenario
+from kubedrill.formats.suite import find_suite
 from kubedrill.planning.draws import Draw, Replay, draw, replayed
 from kubedrill.planning.sets import balanced
+from kubedrill.planning.suites import draw_suite
 
 _LARGEST_SEED = 2**53  # It travels as a number of JSON's.
 
@@ -38,6 +40,7 @@ class Selection:
     fixed_names: bool = False
     catalogue: str | None = None
     app: Path | None = None
+    suite: str | None = None
 
     def __post_init__(self) -> None:
         if self.seed is not None and not 0 <= self.seed <= _LARGEST_SEED:
@@ -48,6 +51,8 @@ class Selection:
 
 def select(selection: Selection, report: Reporter, *, cluster_decoys: bool) -> list[Draw]:
     """`cluster_decoys` allows objects that have no namespace."""
+    if selection.suite is not None:
+        return _suite(selection, selection.suite, cluster_decoys)
     recipe, sources = _recipe(selection, cluster_decoys), selection.sources
     if any(map(_is_incident, sources)):
         return _stored(selection, recipe, report)
@@ -67,6 +72,21 @@ def select_at_random(selection: Selection, report: Reporter) -> Draw:
         return rng.choice(select(seeded, report, cluster_decoys=True))
     name = rng.choice(sorted(one.name for one in _all(seeded)))
     return select(replace(seeded, sources=[name]), report, cluster_decoys=True)[0]
+
+
+def _suite(selection: Selection, name: str, cluster_decoys: bool) -> list[Draw]:
+    suite = find_suite(name)
+    given = replace(selection, sources=tuple(selection.sources), suite=None)
+    for field in fields(Selection):
+        if getattr(given, field.name) != field.default:
+            option = "scenarios" if field.name == "sources" else f"--{field.name.replace('_', '-')}"
+            raise BadInput(f"the suite {suite.name} fixes all of its plans: leave out {option}")
+    if not cluster_decoys:  # Without them each plan would be another, and no result could be compared.
+        raise BadInput(
+            f"the suite {suite.name} changes objects that have no namespace, and so reaches the whole "
+            "cluster. If it may, say --allow-cluster-wide."
+        )
+    return draw_suite(suite)
 
 
 def _all(selection: Selection) -> list[Scenario]:
