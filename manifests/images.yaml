@@ -1,10 +1,12 @@
 # A layer of `keep` or `wheels` takes its files from the lock of its own name.
 layers:
-  glibc:
+  glibc: &glibc
     take_from: "*-conda-linux-gnu/sysroot/lib64"
     place_at: /lib64
     keep: [ld-linux*, libc.so.6, libm.so.6, libmvec.so.1, libdl.so.2, libpthread.so.0, librt.so.1,
            libutil.so.1, libresolv.so.2, libnss_dns.so.2, libnss_files.so.2]
+  # Users bring programs that they linked on their own machines. A still newer one would need AVX2.
+  sandbox-glibc: *glibc
   shell:
     keep: [bin]
     optional: true
@@ -54,7 +56,7 @@ layers:
   kubedrill:
     data: [manifests, scenarios]
 
-sandbox: [glibc, shell, python, text-tools, pandas, bubblewrap]
+sandbox: [sandbox-glibc, shell, python, text-tools, pandas, bubblewrap]
 
 # `upstream` stands in for an image's packages on an architecture for which one of them has no lock.
 images:
@@ -72,7 +74,7 @@ images:
   infra/operator:
     {layers: [glibc, shell, python, operator-libraries, kubedrill], entrypoint: [python, -m], tags: [1.0.0]}
   infra/workbench:
-    layers: [glibc, shell, python, text-tools, pandas]
+    layers: [sandbox-glibc, shell, python, text-tools, pandas]
     entrypoint: []
     tags: [1.0.0]
     user: 65534

@@ -13,8 +13,13 @@ _FILES = {
     "etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
     "etc/hosts": "127.0.0.1 localhost\n",
 }
-# arm64 programs look for their loader in /lib.
-_LINKS = {"bin": "usr/local/bin", "lib": "lib64", "usr/bin": "local/bin", "usr/local/bin/sh": "bash"}
+_LINKS = {
+    "bin": "usr/local/bin",
+    "lib": "lib64",  # arm64 programs look for their loader here.
+    "usr/bin": "local/bin",
+    "usr/lib64": "local/lib",  # Where the loader looks for what a foreign program needs, such as libstdc++.
+    "usr/local/bin/sh": "bash",
+}
 
 
 def add(tar: tarfile.TarFile, root: Path, files: Iterable[Path], destination: str) -> None:

@@ -14,6 +14,7 @@ conda:
     clients: [kubernetes-kind ==0.31.0, kubernetes-client ==1.34.3]
     bubblewrap: [bubblewrap 0.11.*]
     glibc: [sysroot_linux-64 ==2.28]
+    sandbox-glibc: [sysroot_linux-64 ==2.34]
     shell: [bash, coreutils]
     coredns: [coredns ==1.8.4]
     prometheus: [prometheus ==2.34.0]
@@ -23,6 +24,7 @@ conda:
     python: [python 3.13.*, libstdcxx]
     on-call: [kubernetes-client ==1.34.3, curl]
     text-tools: [grep, sed, gawk, findutils, diffutils, jq]
+    compose: [docker-compose, docker-buildx]  # Only for the test that runs Harbor.
   linux-aarch64:
     glibc: [sysroot_linux-aarch64 ==2.28]
     python: [python 3.13.*, libstdcxx]
@@ -42,6 +44,8 @@ wheels:
     - opentelemetry-exporter-otlp-proto-http ==1.40.*
     - opentelemetry-exporter-prometheus
   pandas: [pandas]
+  # What the scorer imports, in the verifier of a Harbor task.
+  verifier-libraries: [platformdirs, pydantic, pyyaml]
   # What kubedrill imports when it runs in a cluster.
   operator-libraries:
     - chaostoolkit-lib >=1.45,<2
