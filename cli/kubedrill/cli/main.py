@@ -4,6 +4,7 @@ import gc
 import io
 import signal
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -16,10 +17,12 @@ from kubedrill.cli import (
     exporting,
     listing,
     machine,
+    mcp,
     playing,
     sets,
     sharing,
 )
+from kubedrill.cli.drilling import on_call
 from kubedrill.cli.terminal import complain, configure_logging
 from kubedrill.cli.verbosity import Verbose, set_verbosity, with_verbosity
 from kubedrill.formats.errors import KubedrillError
@@ -49,17 +52,25 @@ for command in (
 ):
     app.command()(with_verbosity(command))
 
-cluster = typer.Typer(no_args_is_help=True, help="Keep a cluster running, or prepare one of your own.")
-for step in (
-    clusters.up,
-    clusters.status,
-    clusters.kubeconfig,
-    clusters.down,
-    clusters.install,
-    clusters.uninstall,
-):
-    cluster.command()(with_verbosity(step))
-app.add_typer(cluster, name="cluster")
+
+def _group(name: str, summary: str, *commands: Callable[..., None]) -> None:
+    group = typer.Typer(no_args_is_help=True, help=summary)
+    for command in commands:
+        group.command()(with_verbosity(command))
+    app.add_typer(group, name=name)
+
+
+_group(
+    "cluster",
+    "Keep a cluster running, or prepare one of your own.",
+    *(clusters.up, clusters.status, clusters.kubeconfig, clusters.down, clusters.install, clusters.uninstall),
+)
+_group("mcp", "Serve stored or live incidents to an MCP client.", mcp.eval, mcp.drill)
+_group(
+    "on-call",
+    "Hold a drill for an agent that runs elsewhere, such as in your own terminal.",
+    *(on_call.start, on_call.status, on_call.cause, on_call.finish, on_call.cancel),
+)
 
 
 @app.callback(invoke_without_command=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from kubedrill.agent.agents import require_live
@@ -22,10 +23,12 @@ from kubedrill.drills.sandbox import ResponderSandbox
 from kubedrill.drills.session import Session
 from kubedrill.evaluation.journal import Budget, FolderJournal
 from kubedrill.evaluation.runs import open_budget, write_run
+from kubedrill.evaluation.trial import TrialKey
 from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.progress import Reporter
+from kubedrill.formats.run import RunSettings, load_run
 from kubedrill.formats.runbook import Runbook
 from kubedrill.operator import fairness
 from kubedrill.operator.batch import Batch, Update, open_batch
@@ -127,6 +130,57 @@ def drill_person(
     return Completed(out, [outcome], save_results(out))
 
 
+def not_yet_held(drills: Drills, out: Path, settings: RunSettings, repeats: int) -> list[tuple[Draw, int]]:
+    """Each with the number of its repeat."""
+    return [
+        (draw, repeat)
+        for repeat in range(1, repeats + 1)
+        for draw in drills.draws
+        if not TrialKey(draw.id, draw.scenario, draw.seed, settings.agent, repeat).folder(out).exists()
+    ]
+
+
+def drill_once(
+    drills: Drills,
+    draw: Draw,
+    repeat: int,
+    out: Path,
+    report: Reporter,
+    responder: Responder,
+    read_only: bool,
+) -> Outcome:
+    """Adds one drill to a run, whatever others that has. Nothing that is reported names its scenario."""
+    one, earlier = replace(drills, draws=[draw]), before.incidents if (before := load_run(out)) else {}
+    (outcome,) = _hold(
+        one,
+        responder,
+        out,
+        report,
+        _tell_without_names,
+        first=repeat,
+        repeats=repeat,
+        read_only=read_only,
+        earlier=earlier,
+    )
+    if outcome.trial:
+        save_results(out)
+    return outcome
+
+
+def agent_drills(
+    drills: Drills, out: Path, report: Reporter, agent: Agent, *, read_only: bool, repeats: int, sandbox: str
+) -> list[Callable[[], Outcome]]:
+    """For an agent that asks for each in its own time. Nothing is started until then."""
+    choice = sandbox_name(sandbox, drills.provider.name)
+    paths.require_writable(out)
+
+    def hold(draw: Draw, repeat: int) -> Outcome:
+        responder = AgentResponder(agent, ResponderSandbox.ready(choice, agent.equipment, report))
+        return drill_once(drills, draw, repeat, out, report, responder, read_only)
+
+    return [partial(hold, *pending) for pending in not_yet_held(drills, out, agent.settings, repeats)]
+
+
 def check_drills(drills: Drills, report: Reporter) -> Generator[tuple[Draw, list[Condition] | str]]:
     """For each check as it ends: how its responses were graded, or why that is not known."""
     report.total = len(drills.draws) * len(fairness.CHECKS)
@@ -179,20 +233,22 @@ def _hold(
     report: Reporter,
     narrate: Callable[[Reporter, Update], None],
     *,
+    first: int = 1,
     repeats: int = 1,
     read_only: bool = False,
     budget: Budget | None = None,
+    earlier: dict[str, str] | None = None,
 ) -> list[Outcome]:
     settings = responder.settings.model_copy(update={"drill": "read-only" if read_only else "repair"})
-    digests = {draw.id: digest(draw) for draw in drills.draws}
+    digests = (earlier or {}) | {draw.id: digest(draw) for draw in drills.draws}
     write_run(out, settings, digests, {}, repeats)
     config = OperatorConfig(
         out, drills.jobs, holds_drills=True, responder_for=_SoleResponder(responder).for_spec, budget=budget
     )
-    outcomes, report.total = [], len(drills.draws) * repeats
+    outcomes, report.total = [], len(drills.draws) * (repeats - first + 1)
     with _batch(drills, config, report) as batch:
         for draw in drills.draws:
-            for repeat in range(1, repeats + 1):
+            for repeat in range(first, repeats + 1):
                 batch.add(
                     "Drill",
                     draw,

@@ -1,27 +1,24 @@
 """A person as a responder. They work in a terminal of their own, and talk to the drill in this one."""
 
-import json
 import re
 import select
 import shlex
-import shutil
 import sys
 import threading
 import time
 
 from rich.text import Text
 
-from kubedrill.agent.attempt import NoAnswer
-from kubedrill.agent.live import KUBECONFIG_FILE, OWN_PROGRAMS
 from kubedrill.cli.terminal import out
-from kubedrill.cluster import clients
 from kubedrill.cluster.waiting import ticks
 from kubedrill.drills import inventory
+from kubedrill.drills.causes import answer_of, parse_causes
+from kubedrill.drills.host_shell import write_profile
 from kubedrill.drills.responder import Response
 from kubedrill.drills.session import Session
 from kubedrill.evaluation.journal import FolderJournal
 from kubedrill.formats.documents import suggestion
-from kubedrill.formats.entity import CLUSTER, KINDS, Entity, canonical_kind
+from kubedrill.formats.errors import BadInput
 from kubedrill.formats.run import RunSettings
 from kubedrill.formats.text import plain
 from kubedrill.formats.trial import Usage
@@ -47,10 +44,7 @@ class Person:
         console = _Console(session, journal)
         console.converse()
         journal.account(Usage(seconds=time.time() - session.paged))
-        answer = json.dumps({"contributing_factors": [{"name": name} for name in console.causes]}).encode()
-        return Response(
-            answer if console.causes else NoAnswer("no cause was named"), console.named_at, console.hints
-        )
+        return Response(answer_of(console.causes), console.named_at, console.hints)
 
 
 class _Console:
@@ -96,33 +90,16 @@ class _Console:
         out.print(Text(f"\nYou are paged for namespace {session.plan.namespace}", "bold red"))
         for alert in session.alerts:
             self._say(f"  {alert['labels']['alertname']}: {alert['annotations']['summary']}")
+        profile = shlex.quote(str(write_profile(session)))
         task = (
             "Find the cause; your access is read-only"
             if session.read_only
             else "Find the cause and repair it"
         )
-        self._say(
-            f"\n{task}. For kubectl and promql, run this in another terminal:\n\n  . {self._profile()}\n"
-        )
+        self._say(f"\n{task}. For kubectl and promql, run this in another terminal:\n\n  . {profile}\n")
         self._say(f"Prometheus's API is at {session.variables['PROMETHEUS_URL']}. Here you can say:")
         for command, meaning in _COMMANDS.items():
             self._say(f"  {command:7} {meaning}")
-
-    def _profile(self) -> str:
-        (tools := self._session.home / "bin").mkdir(exist_ok=True)
-        shutil.copyfile(OWN_PROGRAMS / "promql.py", tools / "promql").chmod(0o755)
-        if (
-            not shutil.which("kubectl")
-            and not (tools / "kubectl").exists()
-            and (kubectl := clients.kubectl())
-        ):
-            (tools / "kubectl").symlink_to(kubectl)
-        variables = self._session.variables | {"KUBECONFIG": str(self._session.home / KUBECONFIG_FILE)}
-        lines = [f"export {name}={shlex.quote(value)}\n" for name, value in variables.items()]
-        (profile := self._session.home / "env").write_text(
-            "".join(lines) + f'export PATH={shlex.quote(str(tools))}:"$PATH"\n'
-        )
-        return shlex.quote(str(profile))
 
     def _status(self) -> None:
         health, now = self._session.health, time.time()
@@ -136,11 +113,10 @@ class _Console:
     def _name(self, words: list[str]) -> None:
         """A later call replaces an earlier one. Whether they are right is for the debrief."""
         session = self._session
-        if len(words) == 2 and "/" not in "".join(words):
-            words = ["/".join(words)]
-        entities = [entity for word in words if (entity := _entity(word, session.plan.namespace))]
-        if not words or len(entities) < len(words):
-            self._say("Spell each as KIND/NAME, as in `cause deployment/cart networkpolicy/cart-ingress`.")
+        try:
+            entities = parse_causes(words, session.plan.namespace)
+        except BadInput as error:
+            self._say(str(error))
             return
         self.causes, self.named_at = list(map(str, entities)), time.time()
         self._say(f"Noted: {', '.join(self.causes)}")
@@ -164,12 +140,3 @@ def _read_line(stop: threading.Event) -> str:
             if select.select([keyboard], [], [], 0.2)[0]:
                 break
         return keyboard.readline().decode(errors="replace")
-
-
-def _entity(word: str, namespace: str) -> Entity | None:
-    """kubectl prints a kind with its group, as in deployment.apps/cart."""
-    if len(parts := word.lower().split("/")) not in (2, 3) or not all(parts):
-        return None
-    if (kind := canonical_kind(parts[-2].partition(".")[0])) not in KINDS:
-        return None
-    return Entity(namespace if KINDS[kind].namespaced else CLUSTER, kind, parts[-1])

@@ -1,0 +1,1 @@
+"""An agent that is an MCP client. It runs elsewhere, and its tools run in the sandbox."""

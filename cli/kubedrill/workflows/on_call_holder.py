@@ -1,0 +1,63 @@
+"""The background process that holds a drill for the `on-call` commands."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from kubedrill.drills.mailbox import Mailbox
+from kubedrill.drills.remote_responder import RemoteResponder
+from kubedrill.formats.documents import Json
+from kubedrill.formats.errors import BadInput, KubedrillError
+from kubedrill.formats.progress import Reporter
+from kubedrill.workflows import drilling
+from kubedrill.workflows.on_call import OnCallRequest
+
+
+def main(mailbox: Mailbox) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    request = TypeAdapter(OnCallRequest).validate_json(sys.stdin.readline())
+    with mailbox.lock:
+        print(flush=True)
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+        threading.Thread(target=_await_cancel, args=[mailbox], daemon=True).start()
+        try:
+            mailbox.put("result", _hold(request, mailbox))
+        except KeyboardInterrupt:
+            mailbox.put("result", {"error": "the drill was cancelled", "bad_input": False})
+        except KubedrillError as error:
+            mailbox.put("result", {"error": str(error), "bad_input": isinstance(error, BadInput)})
+
+
+def _hold(request: OnCallRequest, mailbox: Mailbox) -> Json:
+    report = Reporter(lambda event: mailbox.put("progress", {"message": event.message}))
+    responder = RemoteResponder(mailbox, request.name, request.time_limit)
+    drills = drilling.plan_drills(request.selection, request.cluster, Reporter(), jobs=1)
+    if not (pending := drilling.not_yet_held(drills, request.out, responder.settings, request.repeats)):
+        raise BadInput(f"{request.out} has all of these drills already")
+    draw, repeat = pending[0]
+    outcome = drilling.drill_once(drills, draw, repeat, request.out, report, responder, request.read_only)
+    if not (trial := outcome.trial) or not trial.drill:
+        raise KubedrillError(outcome.message)
+    return {
+        "score": trial.result.score,
+        "repaired": trial.drill.repaired,
+        **trial.drill.model_dump(include={"checks", "changed", "seconds_to_diagnose", "seconds_to_recover"}),
+        "limit_hit": trial.usage.limit_hit,
+        "run": str(request.out.absolute()),
+        "remaining": len(pending) - 1,
+    }
+
+
+def _await_cancel(mailbox: Mailbox) -> None:
+    while mailbox.get("cancel") is None:
+        time.sleep(0.2)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    main(Mailbox(Path(sys.argv[1])))

@@ -1,0 +1,23 @@
+"""kubectl and promql for a responder that works in a shell of this machine, outside any sandbox."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+from kubedrill.agent.live import KUBECONFIG_FILE, OWN_PROGRAMS
+from kubedrill.cluster import clients
+from kubedrill.drills.session import Session
+
+
+def write_profile(session: Session) -> Path:
+    """A file for the shell's `.` command."""
+    (tools := session.home / "bin").mkdir(exist_ok=True)
+    shutil.copyfile(OWN_PROGRAMS / "promql.py", tools / "promql").chmod(0o755)
+    if not shutil.which("kubectl") and not (tools / "kubectl").exists() and (kubectl := clients.kubectl()):
+        (tools / "kubectl").symlink_to(kubectl)
+    variables = session.variables | {"KUBECONFIG": str(session.home / KUBECONFIG_FILE)}
+    lines = [f"export {name}={shlex.quote(value)}\n" for name, value in variables.items()]
+    (profile := session.home / "env").write_text(
+        "".join(lines) + f'export PATH={shlex.quote(str(tools))}:"$PATH"\n'
+    )
+    return profile
