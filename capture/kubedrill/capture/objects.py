@@ -2,13 +2,13 @@
 
 import hmac
 import json
-import re
 import secrets
 from collections.abc import Iterator
 
 from kubedrill.capture.recorder import Sighting
 from kubedrill.formats.documents import Json
-from kubedrill.formats.entity import KINDS, LAST_APPLIED, Entity
+from kubedrill.formats.entity import LAST_APPLIED, Entity
+from kubedrill.formats.plurals import plural_of
 from kubedrill.formats.snapshot import Row, log_row
 
 
@@ -44,18 +44,9 @@ def _row(sighting: Sighting, body: Json) -> Row:
         json.dumps(body, separators=(",", ":"), ensure_ascii=False).encode(errors="replace").decode(),
         ResourceAttributes={"k8s.namespace.name": namespace} if namespace else {},
         LogAttributes={
-            "k8s.resource.name": _plural(sighting.item["kind"]),
+            "k8s.resource.name": plural_of(sighting.item["kind"]),
             "k8s.watch.type": sighting.type,
         },
-    )
-
-
-def _plural(kind: str) -> str:
-    """That of a custom kind is in its definition, which a snapshot may lack. Nearly all are regular."""
-    if kind in KINDS:
-        return KINDS[kind].plural
-    return (
-        re.sub("(?<=[^aeiou])y$", "ie", re.sub("(ss|x|ch|sh)$", r"\1e", kind.lower())).removesuffix("s") + "s"
     )
 
 

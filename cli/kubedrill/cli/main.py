@@ -19,6 +19,7 @@ from kubedrill.cli import (
     machine,
     mcp,
     playing,
+    serving,
     sets,
     sharing,
 )
@@ -38,6 +39,7 @@ for command in (
     evaluating.report,
     capturing.capture,
     capturing.label,
+    serving.serve,
     sharing.pack,
     sharing.unpack,
     listing.scenarios,

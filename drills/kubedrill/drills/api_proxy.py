@@ -8,17 +8,15 @@ import json
 import secrets
 import ssl
 import threading
-from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from urllib.parse import urlsplit
 
 import h11
 
-from kubedrill.cluster.embedded.credentials import issue_for_loopback
+from kubedrill.cluster import loopback_access
 from kubedrill.cluster.kube import Kube
 from kubedrill.drills.calls import CallLog
-from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import GROUP
 
@@ -38,14 +36,9 @@ _DIRECTORIES = ("/apis", "/openapi/v3")
 @contextmanager
 def opened(kube: Kube, token: str, namespace: str, log: CallLog) -> Iterator[Json]:
     """Yields a kubeconfig whose token is good for this proxy alone."""
-    with paths.temporary() as folder:
-        issue_for_loopback(folder)
-        tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        tls.load_cert_chain(folder / "server.crt", folder / "server.key")
-        authority = b64encode((folder / "ca.crt").read_bytes()).decode()
+    tls, authority = loopback_access.certified()
     proxy, loop, closed = _ApiProxy(kube, token, log), asyncio.new_event_loop(), asyncio.Event()
     server = loop.run_until_complete(asyncio.start_server(proxy.attend, "127.0.0.1", 0, ssl=tls))
-    address = f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}"
 
     def serve() -> None:
         with asyncio.Runner(loop_factory=lambda: loop) as runner, closing(server):
@@ -53,24 +46,7 @@ def opened(kube: Kube, token: str, namespace: str, log: CallLog) -> Iterator[Jso
 
     (thread := threading.Thread(target=serve, daemon=True)).start()
     try:
-        yield {
-            "apiVersion": "v1",
-            "kind": "Config",
-            "current-context": "production",
-            "contexts": [
-                {
-                    "name": "production",
-                    "context": {"cluster": "production", "user": "on-call", "namespace": namespace},
-                }
-            ],
-            "clusters": [
-                {
-                    "name": "production",
-                    "cluster": {"server": address, "certificate-authority-data": authority},
-                }
-            ],
-            "users": [{"name": "on-call", "user": {"token": proxy.key}}],
-        }
+        yield loopback_access.kubeconfig(server.sockets[0].getsockname()[1], authority, proxy.key, namespace)
     finally:
         loop.call_soon_threadsafe(closed.set)
         thread.join()

@@ -46,7 +46,13 @@ class SnapshotTrials:
         with incident.snapshot() as snapshot:
             seconds, spans = agent.settings.time_limit, partial(_spans, snapshot)
             assignment = Assignment(snapshot, self._sandbox, seconds, journal, stop, spans=spans)
-            return Attempt(agent.attempt(assignment), overview)
+            if agent.settings.tools == "files":
+                return Attempt(agent.attempt(assignment), overview)
+            # The operator's image lacks the libraries of serving, and runs no agent.
+            from kubedrill.evaluation.cluster_tools import with_cluster_tools
+
+            with with_cluster_tools(assignment, agent.equipment) as served:
+                return Attempt(agent.attempt(served), overview)
 
     def _overview(self, incident: SavedIncident) -> Overview:
         """One at a time, so that memory does not grow with the number of jobs."""
