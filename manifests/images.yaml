@@ -7,6 +7,10 @@ layers:
            libutil.so.1, libresolv.so.2, libnss_dns.so.2, libnss_files.so.2]
   # Users bring programs that they linked on their own machines. A still newer one would need AVX2.
   sandbox-glibc: *glibc
+  sandbox-locale:  # Codex sets it for each command, and bash complains where it is missing.
+    take_from: "*-conda-linux-gnu/sysroot/usr/lib64/locale"
+    place_at: /usr/lib/locale
+    keep: [C.utf8]
   shell:
     keep: [bin]
     optional: true
@@ -56,7 +60,7 @@ layers:
   kubedrill:
     data: [manifests, scenarios]
 
-sandbox: [sandbox-glibc, shell, python, text-tools, pandas, bubblewrap]
+sandbox: [sandbox-glibc, sandbox-locale, shell, python, text-tools, pandas, bubblewrap]
 
 # `upstream` stands in for an image's packages on an architecture for which one of them has no lock.
 images:
@@ -74,7 +78,7 @@ images:
   infra/operator:
     {layers: [glibc, shell, python, operator-libraries, kubedrill], entrypoint: [python, -m], tags: [1.0.0]}
   infra/workbench:
-    layers: [sandbox-glibc, shell, python, text-tools, pandas]
+    layers: [sandbox-glibc, sandbox-locale, shell, python, text-tools, pandas]
     entrypoint: []
     tags: [1.0.0]
     user: 65534

@@ -154,6 +154,17 @@ def test_the_tools_read_the_snapshot(shell):
     assert outcome.output == b"1\n22\nthe task"
 
 
+def test_a_program_that_was_linked_elsewhere_finds_its_libraries(shell):
+    """libc has no search path of its own, like stock Node.js, and prints its version when it is run."""
+    outcome = shell("LD_PRELOAD='libstdc++.so.6 libgcc_s.so.1 libz.so.1' /lib64/libc.so.6")
+    assert outcome.output.startswith(b"GNU C Library"), outcome.output
+    assert shell("grep -q GLIBC_2.34 /lib64/libc.so.6").exit_code == 0
+
+
+def test_the_usual_locale_is_there(shell):
+    assert shell("LC_ALL=C.UTF-8 bash -c 'word=né; echo ${#word}'").output == b"2\n"
+
+
 def test_only_scratch_is_writable(shell):
     targets = [
         "topology.json",

@@ -2,39 +2,28 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-from pydantic import Field
 
 from kubedrill.agent.attempt import Assignment, NoAnswer, NotScored, written_answer
 from kubedrill.agent.danger import dangerous
 from kubedrill.agent.equipment import Equipment
+from kubedrill.agent.json_output.reading import read_output
 from kubedrill.agent.programs.baselines import BASELINES, COMMONEST_ANSWER
+from kubedrill.agent.reported import USAGE_FILE, Reported
 from kubedrill.agent.request import AgentRequest
-from kubedrill.agent.sandbox import PROGRAMS, Limits, Workspace
+from kubedrill.agent.sandbox import MIB, PROGRAMS, Limits, Workspace
+from kubedrill.agent.starting import require_started
 from kubedrill.formats.answer import printed_answer
-from kubedrill.formats.documents import Strict, parse_json, validate
+from kubedrill.formats.documents import parse_json, validate
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.run import RunSettings
 from kubedrill.formats.trial import Usage
 
-USAGE_FILE = "agent_usage.json"
 DO_NOT_SCORE = 75  # EX_TEMPFAIL of sysexits.h.
 BUILT_IN = ("triage", *BASELINES)
+_OUTPUT_BYTES = 16 * MIB  # Coding agents print all that their tools showed them.
 _PACKAGE = Path(__file__).with_name("programs")
-
-
-class Reported(Strict):
-    """What an agent may say of itself in USAGE_FILE."""
-
-    model: str | None = None
-    turns: int | None = Field(None, ge=0, lt=2**53)
-    commands: list[str] | None = None
-    input_tokens: int | None = Field(None, ge=0, lt=2**53)
-    cached_tokens: int | None = Field(None, ge=0, lt=2**53)
-    output_tokens: int | None = Field(None, ge=0, lt=2**53)
-    cost: float | None = Field(None, ge=0, lt=2**53)
 
 
 @dataclass(frozen=True)
@@ -48,13 +37,15 @@ class CommandAgent:
 
     def attempt(self, assignment: Assignment) -> bytes | NoAnswer:
         journal, programs = assignment.journal, [self.program] if self.program else []
+        task = self.prompt + assignment.briefing
         with assignment.sandbox.workspace(assignment.snapshot, programs) as workspace:
-            limits = Limits(seconds=assignment.seconds)
-            prompt = (self.prompt + assignment.briefing).encode()
-            outcome = workspace.run(self.command, prompt, limits, assignment.stop)
-            journal.write(self.equipment.redacted(outcome.output))
+            limits = Limits(seconds=assignment.seconds, output_bytes=_OUTPUT_BYTES)
+            outcome = workspace.run(self.command, task.encode(), limits, assignment.stop)
+            outcome = replace(outcome, output=self.equipment.redacted(outcome.output))
+            journal.write(outcome.output)
+            printed = read_output(outcome.output)
             try:
-                reported = self._reported(workspace)
+                reported = self._reported(workspace) or printed.usage
             except BadInput as error:
                 journal.write(f"\n[Its usage is unknown: {error}]\n".encode())
                 reported = Reported()
@@ -66,17 +57,23 @@ class CommandAgent:
             journal.account(self._usage(reported).model_copy(update=ended))
             if outcome.exit_code == DO_NOT_SCORE:
                 raise NotScored(f"the agent exited with {DO_NOT_SCORE}, which asks not to be scored")
-            answer = written_answer(workspace, outcome.limit_hit or f"it exited with {outcome.exit_code}")
-        found = printed_answer(outcome.output) if isinstance(answer, NoAnswer) else answer
-        return answer if found is None else self.equipment.redacted(found)
+            written = written_answer(workspace, outcome.limit_hit or f"it exited with {outcome.exit_code}")
+        if not isinstance(written, NoAnswer):
+            return self.equipment.redacted(written)
+        if found := printed_answer(outcome.output, task) or printed_answer(printed.said.encode(), task):
+            return found
+        if printed.provider_failure:
+            raise NotScored(f"the agent's model failed: {printed.provider_failure[:500]}")
+        require_started(outcome)
+        return written
 
-    def _reported(self, workspace: Workspace) -> Reported:
+    def _reported(self, workspace: Workspace) -> Reported | None:
         if self.program:  # These use no model.
             return Reported(turns=0, input_tokens=0, output_tokens=0, cost=0)
         try:
             content = workspace.read(USAGE_FILE, Limits.output_bytes)
         except BadInput:
-            return Reported()
+            return None
         return validate(Reported, parse_json(self.equipment.redacted(content), USAGE_FILE), USAGE_FILE)
 
     def _usage(self, reported: Reported) -> Usage:

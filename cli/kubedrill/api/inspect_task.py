@@ -93,7 +93,7 @@ def root_cause() -> Scorer:
         written = await to_thread.run_sync(
             written_answer, sample.workspace, "nor did its last message hold one"
         )
-        said = printed_answer(state.output.completion.encode(errors="replace"))
+        said = printed_answer(state.output.completion.encode(errors="replace"), state.input_text)
         answer = (said or written) if isinstance(written, NoAnswer) else written
         if isinstance(answer, NoAnswer):
             return Score(value=0.0, explanation=answer.reason)

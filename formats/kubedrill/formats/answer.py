@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from pydantic import BaseModel
@@ -14,7 +15,10 @@ ANSWER_FILE = "agent_output.json"
 
 _FENCE = re.compile(r"^[ \t]*```[ \t]*(?:json)?|```[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
 _OPENING = re.compile(r"^(?:\ufeff|```(?:json)?)?[ \t]*(?=\{)", re.MULTILINE)
-_MOST_OPENINGS = 1000  # Each failed try costs a pass over the output.
+_ANY_OPENING = re.compile(r'(?=\{\s*")')
+# Each failed try costs a pass over the output.
+_MOST_OPENINGS = 1000
+_LONGEST_TAIL = 2 * limits.ANSWER_BYTES
 
 
 class Named(BaseModel):
@@ -49,15 +53,25 @@ def parse_answer(content: bytes, source: object = ANSWER_FILE) -> list[str]:
     raise BadInput(f'{source} has no list of causes: expected {{"contributing_factors": [{{"name": ...}}]}}')
 
 
-def printed_answer(output: bytes) -> bytes | None:
-    """The last answer in what an agent printed, among whatever else. It must begin a line."""
-    text = output.decode(errors="replace")
-    for opening in reversed(list(_OPENING.finditer(text))[-_MOST_OPENINGS:]):
+def printed_answer(output: bytes, task: str = "") -> bytes | None:
+    """The last answer in what an agent printed, among whatever else. It must begin a line.
+
+    An example that the task itself holds is no answer, however the agent laid it out in echoing it.
+    """
+    examples = [document for document, _ in _answers(task, _ANY_OPENING)]
+    for document, text in _answers(output[-_LONGEST_TAIL:].decode(errors="replace"), _OPENING):
+        if document not in examples:
+            return text.encode()
+    return None
+
+
+def _answers(text: str, openings: re.Pattern[str]) -> Iterator[tuple[object, str]]:
+    """The last one first, each parsed and as it was spelled."""
+    for opening in reversed(list(openings.finditer(text))[-_MOST_OPENINGS:]):
         with suppress(ValueError, RecursionError):
             document, end = json.JSONDecoder().raw_decode(text, opening.end())
             if document.keys() & Answer.model_fields.keys():
-                return text[opening.end() : end].encode()
-    return None
+                yield document, text[opening.end() : end]
 
 
 def _printable(name: str) -> str:

@@ -15,6 +15,7 @@ conda:
     bubblewrap: [bubblewrap 0.11.*]
     glibc: [sysroot_linux-64 ==2.28]
     sandbox-glibc: [sysroot_linux-64 ==2.34]
+    sandbox-locale: [sysroot_linux-64 ==2.34]
     shell: [bash, coreutils]
     coredns: [coredns ==1.8.4]
     prometheus: [prometheus ==2.34.0]
