@@ -76,7 +76,7 @@ def test_a_set_is_shared_with_or_without_its_truths(invoke, captured, recording,
     assert {path.name for path in tmp_path.glob("blind/incidents/*/*")} == {"snapshot", "capture.json"}
     written = every_byte(tmp_path / "blind")
     assert not [w for w in (*SCENARIOS, "bad-release", '"seed"', '"plan"', "root_cause") if w in written]
-    assert "packed without truths" in invoke("eval", "blind", "--out", "run", expect=2).err
+    assert "packed without truths" in invoke("pack", "blind", "--out", "again.zip", expect=2).err
     record = IncidentFolder(certified).verified()
     invoke("label", f"blind/incidents/{record.id}", "quota/compute")
     assert api.load_incidents(tmp_path / "blind/incidents" / record.id)[0].sha256 in {one[2] for one in sent}

@@ -18,6 +18,7 @@ AGENTS = Table[Callable[[AgentRequest], Agent]](
     "agent",
     {"llm": llm_agent, "cmd": command_agent, **dict.fromkeys(BUILT_IN, built_in_agent)},
 )
+_FOR_MODELS = ("api", "base_url", "model_options", "max_turns", "context_window")
 _DEFAULT_PROMPTS = {"files": "plain", "cluster": "live"}
 
 
@@ -57,6 +58,21 @@ def find_agent(
             "cluster" if shown == "cluster" else "files",
         )
     )
+
+
+def find_agents(names: Sequence[str], *, equipment: Equipment, **options: Any) -> list[Agent]:
+    """An option of one kind of agent goes to those of that kind. If there is none, it is refused."""
+    kinds = [_parts(name)[0] for name in names]
+    agents: list[Agent] = []
+    for name, kind in zip(names, kinds, strict=True):
+        spared = _FOR_MODELS if "llm" in kinds and kind in ("cmd", *BUILT_IN) else ()
+        is_bare = "cmd" in kinds and kind in ("llm", *BUILT_IN)
+        own = {option: value for option, value in options.items() if option not in spared}
+        agent = find_agent(name, equipment=None if is_bare else equipment, **own)
+        if agent.name in [other.name for other in agents]:
+            raise BadInput(f"--agent {agent.name} is given twice. For more trials, raise --repeats.")
+        agents.append(agent)
+    return agents
 
 
 def require_live(name: str) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 from kubedrill.agent.agents import find_agent
 from kubedrill.agent.attempt import Agent
 from kubedrill.agent.equipment import Equipment
+from kubedrill.agent.naming import named
 from kubedrill.cluster.options import ClusterOptions
 from kubedrill.formats import limits
 from kubedrill.formats.captured import Capture
@@ -27,6 +28,7 @@ type Callback = Callable[[ProgressEvent], object] | None
 def make_agent(
     name: str,
     *,
+    display_name: str | None = None,
     prompt: File | None = None,
     tools: str = "files",
     time_limit: int | None = None,
@@ -41,11 +43,11 @@ def make_agent(
     env: OneOrMore = (),
     allow_hosts: OneOrMore = (),
 ) -> Agent:
-    """What `--agent` and its options make. For a drill, give it `prompt="live"`."""
+    """What `--agent` and its options make. `display_name` is `--name`. For a drill, say `prompt="live"`."""
     from kubedrill.agent.sandboxes import image_id
 
     _require_positive(time_limit=time_limit, max_turns=max_turns, context_window=context_window)
-    return find_agent(
+    agent = find_agent(
         name,
         prompt=None if prompt is None else os.fspath(prompt),
         tools=tools,
@@ -60,6 +62,7 @@ def make_agent(
             _paths(files), image and image_id(image), _texts(env), _texts(allow_hosts)
         ),
     )
+    return named(agent, display_name)
 
 
 def generate(
@@ -69,7 +72,7 @@ def generate(
     suite: str | None = None,
     count: int | None = None,
     seed: int | None = None,
-    difficulty: str = "normal",
+    difficulty: str | None = None,
     window: str = "30s",
     fixed_names: bool = False,
     catalogue: str | None = None,

@@ -21,13 +21,19 @@ def _option(panel: str, metavar: str, text: str, **more: Any) -> Any:
     return typer.Option(metavar=metavar, help=text, rich_help_panel=panel, show_default=False, **more)
 
 
-MaxCost = Annotated[float | None, _option(_ANY, "AMOUNT", "Stop once the run has spent this.", min=0)]
+MaxCost = Annotated[
+    float | None, _option(_ANY, "AMOUNT", "Stop once the run has spent this, on all its agents.", min=0)
+]
 
 
 def _chosen(
     agent: Annotated[
-        str, _option(_ANY, "A", "triage (the default), a blind baseline, llm:MODEL or cmd:COMMAND.")
-    ] = "triage",
+        list[str] | None,
+        _option(_ANY, "A", "triage (the default), a blind baseline, llm:MODEL or cmd:COMMAND. Repeatable."),
+    ] = None,
+    name: Annotated[
+        list[str] | None, _option(_ANY, "TEXT", "Its row on a leaderboard. One for each --agent.")
+    ] = None,
     prompt: Annotated[
         str | None,
         _option(_ANY, "P", "plain, disciplined, or a file. Default: plain, or live for --tools cluster."),
@@ -65,13 +71,14 @@ def _chosen(
     allow_host: Annotated[
         list[str] | None, _option(_CMD, "HOST[:PORT]", "Its model's endpoint. All else stays closed.")
     ] = None,
-) -> "Agent":
-    from kubedrill.agent.agents import find_agent
+) -> "list[Agent]":
+    from kubedrill.agent.agents import find_agents
     from kubedrill.agent.equipment import Equipment
+    from kubedrill.agent.naming import named
     from kubedrill.agent.sandboxes import image_id
 
-    return find_agent(
-        agent,
+    agents = find_agents(
+        agent or ["triage"],
         prompt=prompt,
         time_limit=time_limit,
         price=_figures(price),
@@ -83,35 +90,56 @@ def _chosen(
         api=api,
         tools=tools,
     )
+    return list(map(named, agents, _names(name, len(agents))))
+
+
+def with_agents(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces the command's parameter `agents` by these options, and passes it the agents that they make."""
+    return with_group(command, "agents", inspect.signature(_chosen).parameters, _chosen)
 
 
 def with_agent(command: Callable[..., None]) -> Callable[..., None]:
-    """Replaces the command's parameter `agent` by these options, and passes it the agent that they make."""
-    return with_group(command, "agent", inspect.signature(_chosen).parameters, _chosen)
+    """Likewise for a command whose parameter is one `agent`."""
+
+    def chosen(agent: list[str] | None, **rest: Any) -> "Agent":
+        if len(agent or []) > 1:
+            raise BadInput("this command takes one --agent")
+        return _chosen(agent, **rest)[0]
+
+    return with_group(command, "agent", inspect.signature(_chosen).parameters, chosen)
 
 
-def with_live_agent(command: Callable[..., None]) -> Callable[..., None]:
+def with_live_agents(command: Callable[..., None]) -> Callable[..., None]:
     """Likewise for a drill, where there may be no agent, and where none has a snapshot to read."""
     options = dict(inspect.signature(_chosen).parameters)
     del options["tools"]
-    for name, metavar, text in (
-        ("agent", "A", "llm:MODEL or cmd:COMMAND answers the page."),
-        ("prompt", "P", "live (the default), or a file. The page follows it."),
-    ):
-        annotation = Annotated[str | None, _option(_ANY, metavar, text)]
-        options[name] = options[name].replace(default=None, annotation=annotation)
+    agent = _option(_ANY, "A", "llm:MODEL or cmd:COMMAND answers the page. Repeatable.")
+    prompt = _option(_ANY, "P", "live (the default), or a file. The page follows it.")
+    options["agent"] = options["agent"].replace(annotation=Annotated[list[str] | None, agent])
+    options["prompt"] = options["prompt"].replace(annotation=Annotated[str | None, prompt])
 
-    def chosen(agent: str | None, **rest: Any) -> "Agent | None":
-        if agent is None:
+    def chosen(agent: list[str] | None, **rest: Any) -> "list[Agent]":
+        if not agent:
             if given := [name for name, value in rest.items() if value]:
                 raise BadInput(f"--{given[0].replace('_', '-')} goes with --agent")
-            return None
+            return []
         from kubedrill.agent.agents import require_live
 
-        require_live(agent)
+        for one in agent:
+            require_live(one)
         return _chosen(agent, prompt=rest.pop("prompt") or "live", **rest)
 
-    return with_group(command, "agent", options, chosen)
+    return with_group(command, "agents", options, chosen)
+
+
+def _names(given: list[str] | None, agents: int) -> list[str | None]:
+    if given and len(given) != agents:
+        raise BadInput(
+            f"give one --name for each --agent, in the same order: there are {len(given)} for {agents}"
+        )
+    if given and len({" ".join(name.split()) for name in given}) < agents:
+        raise BadInput("two agents have the same --name")
+    return [*given] if given else [None] * agents
 
 
 def _figures(price: str | None) -> list[float]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kubedrill.cli import options
-from kubedrill.cli.agent_options import MaxCost, with_agent
+from kubedrill.cli.agent_options import MaxCost, with_agents
 from kubedrill.cli.terminal import counting, out, progress, reporter
 from kubedrill.formats.text import plain
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from kubedrill.agent.attempt import Agent
 
 
-@with_agent
+@with_agents
 def eval(
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="A set of incidents or of ITBench's scenarios, or one.")
@@ -27,17 +27,18 @@ def eval(
     sandbox: options.Sandbox = "auto",
     max_cost: MaxCost = None,
     *,
-    agent: "Agent",
+    agents: "list[Agent]",
 ) -> None:
     """Have an agent investigate saved incidents, and score it."""
-    from kubedrill.cli.results import show_saved
-    from kubedrill.workflows.evaluating import evaluate
+    from kubedrill.cli.results import show_kept, show_saved
+    from kubedrill.workflows.evaluating import evaluate_each
 
     with counting("trials") as report:
-        done = evaluate(
-            folder, run, report, agent=agent, repeats=repeats, jobs=jobs, sandbox=sandbox, max_cost=max_cost
+        done = evaluate_each(
+            folder, run, report, agents=agents, repeats=repeats, jobs=jobs, sandbox=sandbox, max_cost=max_cost
         )
     show_saved(done.results, run)
+    show_kept(sum(one.status == "answered" for one in done.outcomes), run)
     done.raise_for_failure()
 
 
@@ -70,7 +71,7 @@ def rescore(
         typer.Option(metavar="DIR", help="Read the truths anew from this set. Default: the run's copies."),
     ] = None,
 ) -> None:
-    """Score a run's saved answers again, without the agent."""
+    """Score a run's saved answers, without the agent: again, or those of a set without truths."""
     from kubedrill.cli.results import show_saved
     from kubedrill.workflows import reporting
 
@@ -87,11 +88,14 @@ def report(
         Path | None,
         typer.Option(metavar="OLD", help="Exit with 1 on a significant drop from this run, 3 if undecided."),
     ] = None,
+    truths: Annotated[
+        bool, typer.Option(help="Without: the standings alone, with nothing of any incident, to publish.")
+    ] = True,
 ) -> None:
     """Show and compare the results of runs."""
     from kubedrill.cli.results import show
     from kubedrill.workflows.reporting import compare
 
-    show(results := compare(runs, baseline, files or []))
+    show(results := compare(runs, baseline, files or [], truths=truths))
     verdicts = {gate.verdict for gate in results.gates}
     raise typer.Exit(1 if "failed" in verdicts else 3 if "undecided" in verdicts else 0)

@@ -38,6 +38,13 @@ Difficulty = Annotated[
         case_sensitive=False, help="easy: the fault alone. normal: among decoys. hard: more, and noise."
     ),
 ]
+OpenDifficulty = Annotated[
+    DifficultyChoice | None,
+    typer.Option(
+        case_sensitive=False,
+        help="easy: the fault alone. normal (the default): among decoys. hard: more, and noise.",
+    ),
+]
 Window = Annotated[
     str,
     typer.Option(metavar="TIME", help="How long a snapshot spans at least, half of it healthy: 30s to 30m."),

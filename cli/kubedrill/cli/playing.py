@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kubedrill.cli import options
-from kubedrill.cli.agent_options import MaxCost, with_agent
+from kubedrill.cli.agent_options import MaxCost, with_agents
 from kubedrill.cli.cluster_options import with_cluster
 from kubedrill.cli.terminal import counting, out, reporter
 from kubedrill.cluster.options import ClusterOptions
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     from kubedrill.agent.attempt import Agent
 
 
-@with_agent
+@with_agents
 @with_cluster
 def run(
     scenarios: options.Scenarios = None,
     suite: options.SuiteName = None,
     seed: options.Seed = None,
-    difficulty: options.Difficulty = options.DifficultyChoice.normal,
+    difficulty: options.OpenDifficulty = None,
     catalogue: options.Catalogue = None,
     window: options.Window = "30s",
     fixed_names: options.FixedNames = False,
@@ -34,7 +34,7 @@ def run(
     max_cost: MaxCost = None,
     *,
     cluster: ClusterOptions,
-    agent: "Agent",
+    agents: "list[Agent]",
 ) -> None:
     """Play scenarios, have an agent investigate each incident, and score it."""
     from kubedrill.cli.results import show_saved
@@ -49,7 +49,7 @@ def run(
             folder or options.new_run(),
             report,
             jobs=jobs,
-            agent=agent,
+            agents=agents,
             repeats=repeats,
             sandbox=sandbox,
             max_cost=max_cost,
@@ -72,7 +72,7 @@ def generate(
         ),
     ] = None,
     seed: options.Seed = None,
-    difficulty: options.Difficulty = options.DifficultyChoice.normal,
+    difficulty: options.OpenDifficulty = None,
     catalogue: options.Catalogue = None,
     window: options.Window = "30s",
     fixed_names: options.FixedNames = False,

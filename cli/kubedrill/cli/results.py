@@ -23,6 +23,16 @@ def show_saved(results: Results | None, folder: Path | None) -> None:
         out.print(plain(f"Saved in {folder}"))
 
 
+def show_kept(trials: int, folder: Path) -> None:
+    if trials:
+        out.print(
+            plain(f"Saved {figures.some(trials, 'trial')} in {folder}, with no score: the set has no truths.")
+        )
+        out.print(
+            plain(f"Send that folder to the set's owner, for `kubedrill rescore {folder} --truths DIR`.")
+        )
+
+
 def show(results: Results) -> None:
     groups = [
         list(group) for _, group in groupby(results.trials, lambda trial: (trial.agent, trial.incident))
@@ -36,6 +46,8 @@ def show(results: Results) -> None:
             incidents = figures.some(one.incidents, "incident")
             out.print(plain(f"{one.agent}: mean score {one.mean_score:.2f} over {incidents}"))
     for one in results.agents:
+        for line in figures.coverage(one):
+            out.print(plain(f"{one.agent}: {line}"))
         if one.denied_calls is not None:
             repaired = "" if one.repaired is None else f"{figures.share(one.repaired)} repaired, "
             calls = (

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kubedrill.cli.terminal import out, progress
+from kubedrill.cli.terminal import out, reporter
 from kubedrill.formats.text import plain
 
 
@@ -16,13 +16,19 @@ def pack(
         bool,
         typer.Option(help="Without: snapshots alone, with no root, scenario, seed, plan or certificate."),
     ] = True,
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="What reports call the set. Default: an opaque one."),
+    ] = None,
+    canary: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="A string that marks copies of it. Default: a fresh one."),
+    ] = None,
 ) -> None:
     """Pack incidents into one archive, to share."""
-    from kubedrill.evaluation import archive
-    from kubedrill.report.figures import some
+    from kubedrill.workflows import sharing
 
-    contents = archive.pack(folder, file, truths=truths)
-    progress(f"packed {some(contents.incidents, 'incident')}, {'with' if truths else 'without'} truths")
+    sharing.pack(folder, file, reporter(), truths=truths, name=name, canary=canary)
     out.print(plain(str(file)))
 
 
@@ -32,15 +38,7 @@ def unpack(
     max_mb: Annotated[int, typer.Option(min=1, metavar="N", help="Refuse what unpacks to more.")] = 10_000,
 ) -> None:
     """Unpack an archive of incidents, and verify its checksums."""
-    from kubedrill.evaluation import archive
-    from kubedrill.report.figures import some
+    from kubedrill.workflows import sharing
 
-    contents = archive.unpack(file, folder, max_mb * 10**6)
-    progress(f"unpacked and verified {some(contents.incidents, 'incident')}")
-    if not contents.truths:
-        progress(
-            "it has no truths, so `eval` cannot score it. Send your answers to its owner for "
-            "`kubedrill score`, or name the roots yourself with `kubedrill label`.",
-            "warning",
-        )
+    sharing.unpack(file, folder, reporter(), most_bytes=max_mb * 10**6)
     out.print(plain(str(folder)))

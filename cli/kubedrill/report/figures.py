@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kubedrill.formats.drill import Drill
-    from kubedrill.formats.results import Difference
+    from kubedrill.formats.results import Difference, Standing
     from kubedrill.formats.trial import Usage
 
 UNKNOWN = "unknown"
@@ -44,6 +44,17 @@ def sensitivity(difference: "Difference") -> str:
     if difference.detectable is None:
         return "no drop, however large, would be seen reliably: add scenarios or repeats"
     return f"the smallest drop that would be seen, four times in five, is {difference.detectable:.2f}"
+
+
+def coverage(standing: "Standing") -> list[str]:
+    """What it is a run of."""
+    return [
+        f"{noun} {part.name}, {'partial' if part.partial else 'complete'}: "
+        f"{part.scored} of {some(part.incidents, 'incident')} scored"
+        + (f", {some(standing.unscored, 'trial')} unscored" if standing.unscored else "")
+        for noun, part in (("suite", standing.suite), ("set", standing.packed_set))
+        if part
+    ]
 
 
 def usage(used: "Usage") -> str:

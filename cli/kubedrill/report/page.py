@@ -29,7 +29,8 @@ class IncidentPage:
 
 def page(results: Results, agent_runs: Sequence[AgentRun]) -> str:
     by_name = {agent_run.name: agent_run for agent_run in agent_runs}
-    ranked = [by_name[standing.agent] for standing in results.agents]
+    # A page without truths is never given the runs, so no template can show anything of them.
+    ranked = [by_name[standing.agent] for standing in results.agents] if results.truths else []
     pages: dict[str, IncidentPage] = {}
     for agent_run in ranked:
         attempts: dict[Path, Trial | Unscored] = {**agent_run.trials, **agent_run.failures}
@@ -37,7 +38,7 @@ def page(results: Results, agent_runs: Sequence[AgentRun]) -> str:
             shown = pages.setdefault(one.incident, IncidentPage(one.incident, one.scenario, one.seed, None))
             shown.overview = shown.overview or agent_run.overviews.get(one.incident)
             shown.attempts.append((agent_run.name, folder, one))
-    allowance = _TEXT_BUDGET // sum(len(shown.attempts) for shown in pages.values())
+    allowance = _TEXT_BUDGET // max(1, sum(len(shown.attempts) for shown in pages.values()))
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),

@@ -9,16 +9,22 @@ from kubedrill.agent.sandboxes import open_sandbox, sandbox_name
 from kubedrill.cluster.options import ClusterOptions
 from kubedrill.cluster.pacing import default_jobs
 from kubedrill.cluster.provider import Provider
-from kubedrill.evaluation.runs import GrowingRun, open_budget
+from kubedrill.evaluation.runs import GrowingRun, has_begun, open_budget
 from kubedrill.formats import paths
+from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.progress import Reporter
+from kubedrill.formats.run import load_run, run_folders
+from kubedrill.formats.saved import SavedIncident, certified
+from kubedrill.formats.suite import find_suite
 from kubedrill.operator.batch import open_batch
 from kubedrill.operator.config import OperatorConfig
 from kubedrill.planning.draws import Draw
 from kubedrill.planning.selection import Selection, select
 from kubedrill.report.files import save_results
 from kubedrill.workflows.connection import connected, outcome_of, provider_for, tell
+from kubedrill.workflows.evaluating import evaluate_each
 from kubedrill.workflows.outcomes import Completed, Outcome
+from kubedrill.workflows.several_agents import folder_for, require_ready
 
 _DRY_SEEDS = 30
 
@@ -54,26 +60,61 @@ def run(
     report: Reporter,
     *,
     jobs: int | None,
-    agent: Agent,
+    agents: Sequence[Agent],
     repeats: int,
     sandbox: str,
     max_cost: float | None,
 ) -> Completed:
-    """Generates, and has the agent try each incident as soon as that is certified."""
+    """One agent tries each incident as soon as that is certified. Several take turns once all are."""
     draws = select(selection, report, cluster_decoys=cluster.cluster_wide)
-    growing, budget = GrowingRun(out, agent, repeats), open_budget(out, agent, max_cost)
+    suite = None if selection.suite is None else find_suite(selection.suite).name
+    require_ready(agents, out, max_cost)
     provider = provider_for(cluster, draws)
     paths.require_writable(out)
-    with open_sandbox(report, sandbox_name(sandbox, provider.name), agent.equipment) as opened:
-        report(f"Agents run in the {opened.name} sandbox")
-        config = OperatorConfig(
-            out, jobs or default_jobs(provider.name), sandbox=opened, agent=agent, budget=budget
-        )
-        done = _play(provider, draws, config, report, growing)
-    if not any(outcome.trial for outcome in done.outcomes):
-        return done
-    growing.record()
-    return replace(done, results=save_results(out))
+    choice, config = (
+        sandbox_name(sandbox, provider.name),
+        OperatorConfig(out, jobs or default_jobs(provider.name)),
+    )
+    if [folder_for(agent, agents, out) for agent in agents] == [out]:
+        (agent,) = agents
+        growing, budget = GrowingRun(out, agent, repeats, suite), open_budget(out, agent, max_cost)
+        with open_sandbox(report, choice, agent.equipment) as opened:
+            report(f"Agents run in the {opened.name} sandbox")
+            done = _play(
+                provider, draws, replace(config, sandbox=opened, agent=agent, budget=budget), report, growing
+            )
+        if not any(outcome.trial for outcome in done.outcomes):
+            return done
+        growing.record()
+        return replace(done, results=save_results(out))
+
+    for agent in agents:
+        with open_sandbox(report, choice, agent.equipment):
+            pass  # If it cannot be opened, that shows now, and not after an hour's play.
+    played = _play(provider, draws, config, report)
+    if not (incidents := _incidents_of(played)):
+        return played
+    tried = evaluate_each(
+        incidents,
+        out,
+        report,
+        agents=agents,
+        repeats=repeats,
+        jobs=1,
+        sandbox=choice,
+        max_cost=max_cost,
+        suite=suite,
+    )
+    failure = "\n".join(filter(None, [played.failure, tried.failure])) or None
+    return replace(tried, outcomes=played.outcomes + tried.outcomes, failure=failure)
+
+
+def _incidents_of(played: Completed) -> list[SavedIncident]:
+    """Those just certified, and those that a run in the folder has already."""
+    ids = {one.folder.name for one in played.outcomes if one.folder and one.status == "certified"}
+    for run in filter(None, map(load_run, filter(has_begun, run_folders(played.folder)))):
+        ids |= run.incidents.keys()
+    return [certified(IncidentFolder(played.folder / "incidents" / name)) for name in sorted(ids)]
 
 
 def _certify(

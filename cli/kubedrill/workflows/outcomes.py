@@ -8,7 +8,7 @@ from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.results import Results
 from kubedrill.formats.trial import Trial
 
-type Ending = Literal["certified", "refused", "skipped", "scored", "failed"]
+type Ending = Literal["certified", "refused", "skipped", "scored", "answered", "failed"]
 
 
 @dataclass(frozen=True)

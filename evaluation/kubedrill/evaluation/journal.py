@@ -1,7 +1,8 @@
 """An attempt's folder while it lasts, and the run's spending.
 
-An attempt begins life in `unscored/` as one that was interrupted, and moves to `trials/` when it has a score.
-So however a run ends, what its agents said and spent is on disk, and nothing needs repair.
+An attempt begins life in `unscored/` as one that was interrupted, and moves to `trials/` when it has a score,
+or to `answers/` if there is no truth to score it by. So however a run ends, what its agents said and spent is
+on disk, and nothing needs repair.
 """
 
 import shutil
@@ -13,25 +14,33 @@ from pathlib import Path
 from kubedrill.agent.attempt import FatalToRun
 from kubedrill.formats import paths
 from kubedrill.formats.answer import ANSWER_FILE
+from kubedrill.formats.run import BY_AGENT, run_folders
 from kubedrill.formats.trial import (
+    ANSWERED_FILE,
     TRANSCRIPT_FILE,
     TRIAL_FILE,
     UNSCORED_FILE,
+    Answered,
     Trial,
     Unscored,
     Usage,
     save,
+    stored_answers,
     stored_unscored,
     trials_in,
 )
 
 
 class Budget:
-    """The cap is on all that the run has ever spent, on failed attempts too."""
+    """The cap is on all that the run has ever spent, on failed attempts too, and on every agent in it."""
 
     def __init__(self, run: Path, cap: float) -> None:
         self._cap, self._lock = cap, threading.Lock()
-        attempts = [*trials_in(run), *stored_unscored(run).values()]
+        attempts = [
+            attempt
+            for one in run_folders(run.parents[1] if run.parent.name == BY_AGENT else run)
+            for attempt in (*trials_in(one), *stored_unscored(one).values(), *stored_answers(one).values())
+        ]
         self._spent = sum(attempt.usage.cost or 0 for attempt in attempts)
         self._blind = False
 
@@ -84,12 +93,18 @@ class FolderJournal:
         self._save(reason=reason)
 
     def finish(self, trial: Trial, answer: bytes | None) -> None:
+        self._publish(self._target, TRIAL_FILE, trial, answer)
+
+    def keep(self, target: Path, answered: Answered, answer: bytes | None) -> None:
+        self._publish(target, ANSWERED_FILE, answered, answer)
+
+    def _publish(self, target: Path, file: str, record: Trial | Answered, answer: bytes | None) -> None:
         if answer is not None:
             (self._folder / ANSWER_FILE).write_bytes(answer)
-        save(self._folder / TRIAL_FILE, trial)
-        paths.publish(self._folder, self._target)
+        save(self._folder / file, record)
+        paths.publish(self._folder, target)
         shutil.rmtree(self._folder, ignore_errors=True)  # It is still there if another run came first.
-        (self._target / UNSCORED_FILE).unlink(missing_ok=True)
+        (target / UNSCORED_FILE).unlink(missing_ok=True)
 
     def _save(self, **news: object) -> None:
         self._state = self._state.model_copy(update=news)

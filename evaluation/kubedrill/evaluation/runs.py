@@ -16,20 +16,24 @@ from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.overview import stored_overviews
-from kubedrill.formats.run import RUN_FILE, Run, RunSettings, load_run
+from kubedrill.formats.run import Run, RunSettings, SetSummary, load_run
 from kubedrill.formats.saved import SavedIncident, certified
-from kubedrill.formats.trial import Trial, trials_in
+from kubedrill.formats.trial import Trial, stored_answers, trials_in
 from kubedrill.formats.truth import Truth
 
 type Report = Callable[[SavedIncident, Trial | KubedrillError], None]
 
 
-def _begun(run: Path, settings: RunSettings) -> Run | None:
-    """The run's record, or a refusal of other settings. Until a trial has a score, they are free."""
+def has_begun(run: Path) -> bool:
+    return any(run.glob("trials/*")) or any(run.glob("answers/*"))
+
+
+def require_same_settings(run: Path, settings: RunSettings) -> Run | None:
+    """The run's record, or a refusal of other settings. Until a trial is finished, they are free."""
     before = load_run(run)
-    if not before or not any(run.glob("trials/*")):
+    if not before or not has_begun(run):
         return None
-    old, new = before.settings.model_dump(), settings.model_dump()
+    old, new = (one.model_dump(exclude={"name"}) for one in (before.settings, settings))
     if changed := [
         f"\n  {name}: {old[name]} then, {new[name]} now" for name in new if old[name] != new[name]
     ]:
@@ -37,16 +41,42 @@ def _begun(run: Path, settings: RunSettings) -> Run | None:
     return before
 
 
-def record_run(run: Path, agent: Agent, incidents: Sequence[SavedIncident], repeats: int) -> None:
+def plans_of(incidents: Sequence[SavedIncident]) -> dict[str, str]:
+    return {one.id: one.plan_digest for one in incidents if one.plan_digest}
+
+
+def record_run(
+    run: Path, agent: Agent, incidents: Sequence[SavedIncident], repeats: int, suite: str | None = None
+) -> None:
     digests, truths = ({one.id: getattr(one, field) for one in incidents} for field in ("sha256", "truth"))
-    write_run(run, agent.settings, digests, truths, repeats)
+    packed = incidents[0].packed_set if incidents else None
+    is_one_set = all(one.packed_set == packed for one in incidents)
+    summary = SetSummary(name=packed.name, incidents=len(packed.incidents)) if packed and is_one_set else None
+    write_run(
+        run,
+        agent.settings,
+        digests,
+        truths,
+        repeats,
+        plans=plans_of(incidents),
+        suite=suite,
+        packed_set=summary,
+    )
 
 
 def write_run(
-    run: Path, settings: RunSettings, digests: dict[str, str], truths: dict[str, Truth], repeats: int
+    run: Path,
+    settings: RunSettings,
+    digests: dict[str, str],
+    truths: dict[str, Truth],
+    repeats: int,
+    *,
+    plans: dict[str, str] | None = None,
+    suite: str | None = None,
+    packed_set: SetSummary | None = None,
 ) -> None:
     """Writes `run.json`, or refuses. A run may gain incidents and repeats, and nothing else may change."""
-    before = _begun(run, settings)
+    before = require_same_settings(run, settings)
     if before and (lost := sorted(name for name, _ in before.incidents.items() - digests.items())):
         raise BadInput(
             f"{run} was begun on another set of incidents: {lost[0]} is missing or differs. "
@@ -55,27 +85,38 @@ def write_run(
     paths.require_writable(run)
     for name, overview in stored_overviews(run).items():
         if before and truths.get(name, overview.truth) != overview.truth:
+            if truths[name].withheld:
+                raise BadInput(
+                    f"{run} has been scored, and holds truths that this set lacks. Use another --out."
+                )
             raise BadInput(
                 f"the truth of {name} has changed. First run `kubedrill rescore {run} --truths DIR`."
             )
-    served = {trial.usage.served_model for trial in trials_in(run) if trial.agent == settings.agent}
-    record = Run(
+    finished = [*trials_in(run), *stored_answers(run).values()]
+    served = {one.usage.served_model for one in finished if one.agent == settings.agent}
+    earlier = load_run(run)  # What was said once holds for the rest of the run.
+    if earlier and earlier.settings.agent == settings.agent:
+        settings = settings.model_copy(update={"name": settings.name or earlier.settings.name})
+        suite = suite or (earlier.suite if before or earlier.incidents == digests else None)
+    Run(
         kubedrill=version("kubedrill"),
         settings=settings,
         repeats=max(repeats, before.repeats if before else 0),
         incidents=digests,
         incidents_sha256=hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest(),
         served_models=sorted(filter(None, served)),
-    )
-    paths.replace_file(run / RUN_FILE, record.model_dump_json(indent=2) + "\n")
+        plans=plans or {},
+        suite=suite,
+        packed_set=packed_set,
+    ).save(run)
 
 
 class GrowingRun:
     """A run that lies beside its incidents, and learns of each as it is certified."""
 
-    def __init__(self, folder: Path, agent: Agent, repeats: int) -> None:
-        self._folder, self._agent, self.repeats = folder, agent, repeats
-        before = _begun(folder, agent.settings)
+    def __init__(self, folder: Path, agent: Agent, repeats: int, suite: str | None = None) -> None:
+        self._folder, self._agent, self.repeats, self._suite = folder, agent, repeats, suite
+        before = require_same_settings(folder, agent.settings)
         self._incidents = {name: self._load(name) for name in (before.incidents if before else ())}
 
     def add(self, incident: str) -> None:
@@ -83,7 +124,7 @@ class GrowingRun:
         self.record()
 
     def record(self) -> None:
-        record_run(self._folder, self._agent, list(self._incidents.values()), self.repeats)
+        record_run(self._folder, self._agent, list(self._incidents.values()), self.repeats, self._suite)
 
     def _load(self, incident: str) -> SavedIncident:
         return certified(IncidentFolder(self._folder / "incidents" / incident))
@@ -91,7 +132,10 @@ class GrowingRun:
 
 def open_budget(run: Path, agent: Agent, cap: float | None) -> Budget | None:
     if cap is not None and agent.settings.base_url and not agent.settings.price:
-        raise BadInput("--max-cost needs --price, since an endpoint does not say what it charges")
+        raise BadInput(
+            f"--max-cost needs --price, since the table of known models has no price for "
+            f"{agent.name} at this endpoint"
+        )
     return None if cap is None else Budget(run, cap)
 
 
@@ -111,7 +155,8 @@ def complete_run(
     endings: list[KubedrillError] = []
 
     def one(incident: SavedIncident, repeat: int) -> Trial | KubedrillError | None:
-        if endings and not key_of(incident, agent, repeat).folder(run).exists():
+        key = key_of(incident, agent, repeat)
+        if endings and not (key.folder(run).exists() or key.answer_folder(run).exists()):
             return None
         try:
             return trials.make(incident, agent, repeat, stop)

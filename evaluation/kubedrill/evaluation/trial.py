@@ -1,6 +1,5 @@
 """The life of one trial, at a snapshot or in a drill: begun, attempted, scored and stored."""
 
-import hashlib
 import logging
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -12,7 +11,8 @@ from kubedrill.formats.documents import load
 from kubedrill.formats.drill import Drill
 from kubedrill.formats.errors import KubedrillError, Stopped
 from kubedrill.formats.overview import Overview
-from kubedrill.formats.trial import TRIAL_FILE, Score, Trial, Unscored, Usage
+from kubedrill.formats.run import agent_label
+from kubedrill.formats.trial import TRIAL_FILE, Answered, Score, Trial, Unscored, Usage
 from kubedrill.scoring.score import Scorer
 
 _log = logging.getLogger(__name__)
@@ -29,9 +29,19 @@ class TrialKey:
     repeat: int
 
     def folder(self, run: Path) -> Path:
-        kind, colon, _ = self.agent.partition(":")
-        label = f"{kind}-{hashlib.sha256(self.agent.encode()).hexdigest()[:8]}" if colon else kind
-        return run / "trials" / f"{self.incident}-{label}-{self.repeat}"
+        return run / "trials" / f"{self.incident}-{agent_label(self.agent)}-{self.repeat}"
+
+    def answer_folder(self, run: Path) -> Path:
+        """Where it waits for its truth."""
+        return run / "answers" / self.folder(run).name
+
+
+class AnswerKept(KubedrillError):
+    """The attempt is finished and saved, but only the set's owner can score it."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"its truth is withheld, so the answer is kept in {folder} with no score")
+        self.folder = folder
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,8 @@ def run_trial(
     """A trial that is in the run already is not repeated. One that cannot be scored is saved, and raises."""
     if trial := stored_trial(run, key):
         return trial
+    if (kept := key.answer_folder(run)).exists():
+        raise AnswerKept(kept)
     _log.debug("beginning the trial %s", key.folder(run).name)
     begun = Unscored(**asdict(key), usage=Usage(), reason="it was interrupted")
     journal = FolderJournal(key.folder(run), begun, budget)
@@ -67,7 +79,11 @@ def run_trial(
         _log.debug("the trial %s failed unexpectedly", key.folder(run).name, exc_info=True)
         journal.fail(reason := f"the harness failed: {error!r}")
         raise NotScored(reason) from error
-    journal.finish(_scored(key, made, journal.usage), made.answer if isinstance(made.answer, bytes) else None)
+    answer, lack = (None, made.answer.reason) if isinstance(made.answer, NoAnswer) else (made.answer, None)
+    if made.overview.truth.withheld:
+        journal.keep(kept, Answered(**asdict(key), usage=journal.usage, no_answer=lack), answer)
+        raise AnswerKept(kept)
+    journal.finish(_scored(key, made, journal.usage), answer)
     return load(Trial, key.folder(run) / TRIAL_FILE)  # Another process may have stored this one first.
 
 

@@ -68,6 +68,8 @@ class Overview(Strict):
     @property
     def origin(self) -> str:
         """Where the truth comes from. ITBench's is given."""
+        if self.truth.withheld:
+            return "withheld"
         return "labelled" if self.labelled else "certified" if self.certificate else "given"
 
     def save(self, run: Path) -> None:

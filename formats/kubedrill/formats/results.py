@@ -26,6 +26,15 @@ class Difference(Estimate):
         return (self.interval[0] > 0) - (self.interval[1] < 0) if self.interval else 0
 
 
+class Coverage(Strict):
+    """How many incidents of a suite or a packed set have a score. An unscored trial makes it partial too."""
+
+    name: str
+    incidents: int
+    scored: int
+    partial: bool
+
+
 class Standing(Strict):
     """One agent in one run. Means are for a trial, and are None if any trial's figure is unknown."""
 
@@ -50,6 +59,8 @@ class Standing(Strict):
     incidents_sha256: str | None
     repaired: float | None = None  # These two are of drills.
     denied_calls: int | None = None
+    suite: Coverage | None = None
+    packed_set: Coverage | None = None
 
 
 class Comparison(Strict):
@@ -88,6 +99,7 @@ class Results(Strict):
     """Here `agent` is always a standing's name, which tells apart the same agent in different runs."""
 
     version: Literal[2] = 2
+    truths: bool = True  # Without, it holds nothing of any one incident.
     agents: list[Standing]
     comparisons: list[Comparison]
     choices: list[Choice]

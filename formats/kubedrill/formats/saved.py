@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from kubedrill.formats import paths
@@ -11,8 +12,10 @@ from kubedrill.formats.captured import CAPTURE_FILE, Capture, CapturedFolder, La
 from kubedrill.formats.documents import load
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.incident import IncidentFolder, Record
+from kubedrill.formats.packed import PackedSet, packed_set_around
 from kubedrill.formats.snapshot import FILES, TOPOLOGY, file_sha256, link_or_copy
-from kubedrill.formats.truth import TRUTH_FILE, Truth, load_truth
+from kubedrill.formats.suite import plan_digest
+from kubedrill.formats.truth import TRUTH_FILE, WITHHELD, Truth, load_truth
 
 # ITBench keeps the truth and other verdicts beside the evidence, so only what is named here is shown.
 _EVIDENCE = (*FILES.values(), TOPOLOGY, "alerts_*.json", "alerts/alerts_*.json", "metrics/*.tsv")
@@ -31,11 +34,16 @@ class SavedIncident:
     evidence: Path
     record: Record | None
     label: Label | None = None
+    packed_set: PackedSet | None = None
+
+    @cached_property
+    def plan_digest(self) -> str | None:
+        return plan_digest(self.record.plan) if self.record else None
 
     @contextmanager
     def snapshot(self) -> Iterator[Path]:
         """A folder that holds all that an agent may see, and nothing else."""
-        if self.record or self.label:
+        if self.record or self.label or self.truth.withheld:
             yield self.evidence
             return
         with paths.temporary() as folder:
@@ -45,9 +53,12 @@ class SavedIncident:
             yield folder
 
 
-def load_incidents(folder: Path | str) -> list[SavedIncident]:
-    """The incidents of a set, or the one that `folder` is. Each is checked before any is used."""
-    incidents = list(map(_saved, incident_folders(Path(folder))))
+def load_incidents(folder: Path | str, *, allow_withheld: bool = False) -> list[SavedIncident]:
+    """The incidents of a set, or the one that `folder` is. Each is checked before any is used.
+
+    Those that were packed without truths are refused, unless they are allowed.
+    """
+    incidents = [_saved(one, allow_withheld) for one in incident_folders(Path(folder))]
     seen: dict[str, Path] = {}
     for one in incidents:
         if seen.setdefault(one.id, one.evidence) != one.evidence:
@@ -84,8 +95,29 @@ def vouched(folder: CapturedFolder) -> SavedIncident:
     return _labelled(folder) if folder.capture.exists() and not folder.record.exists() else certified(folder)
 
 
-def _saved(folder: CapturedFolder) -> SavedIncident:
-    return vouched(folder) if folder.record.exists() or folder.capture.exists() else _itbench(folder.path)
+def _saved(folder: CapturedFolder, allow_withheld: bool) -> SavedIncident:
+    if not (folder.record.exists() or folder.capture.exists()):
+        return _itbench(folder.path)
+    packed = packed_set_around(folder.path)
+    withheld = packed and not (packed.truths or folder.label.exists() or folder.record.exists())
+    return replace(
+        _without_truth(folder) if withheld and allow_withheld else vouched(folder), packed_set=packed
+    )
+
+
+def _without_truth(folder: CapturedFolder) -> SavedIncident:
+    capture = folder.verified_capture()
+    return SavedIncident(
+        id=capture.id,
+        scenario=capture.id,
+        seed=None,
+        family="unknown",
+        difficulty="unknown",
+        sha256=evidence_sha256(capture.checksums),
+        truth=WITHHELD,
+        evidence=folder.snapshot,
+        record=None,
+    )
 
 
 def _labelled(folder: CapturedFolder) -> SavedIncident:

@@ -23,6 +23,10 @@ class Suite(Strict):
     catalogue: str
     plans: list[SuitePlan] = Field(min_length=1)
 
+    @property
+    def digests(self) -> set[str]:
+        return {plan.digest for plan in self.plans}
+
 
 def plan_digest(plan: Plan) -> str:
     """Unlike an incident's id, it is the same in every release."""

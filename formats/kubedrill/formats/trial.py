@@ -1,4 +1,4 @@
-"""A trial's `trial.json`, and the `unscored.json` of an attempt that came to no score."""
+"""An attempt's `trial.json`; `unscored.json` if it failed; or `answered.json` if there was no truth."""
 
 import os
 from pathlib import Path
@@ -12,6 +12,7 @@ from kubedrill.formats.paths import replace_file
 
 TRIAL_FILE = "trial.json"
 UNSCORED_FILE = "unscored.json"
+ANSWERED_FILE = "answered.json"
 TRANSCRIPT_FILE = "transcript.txt"
 
 type AnswerRole = Literal["root", "symptom", "decoy", "bystander", "absent", "unlisted", "malformed"]
@@ -81,6 +82,12 @@ class Unscored(Attempted):
     reason: str
 
 
+class Answered(Attempted):
+    """A finished attempt at an incident whose truth is withheld. Its answer lies beside this file."""
+
+    no_answer: str | None = None  # Why there is none.
+
+
 def save(path: Path, attempt: Attempted) -> None:
     """A reader sees the old file or the new, never a part."""
     replace_file(path, attempt.model_dump_json(indent=2) + "\n")
@@ -97,6 +104,10 @@ def stored_trials(run: Path) -> dict[Path, Trial]:
 def stored_unscored(run: Path) -> dict[Path, Unscored]:
     """Every attempt that failed or was interrupted. Those at one trial are in the order of time."""
     return _stored(Unscored, run / "unscored", UNSCORED_FILE)
+
+
+def stored_answers(run: Path) -> dict[Path, Answered]:
+    return _stored(Answered, run / "answers", ANSWERED_FILE)
 
 
 def _stored[A: Attempted](model: type[A], parent: Path, name: str) -> dict[Path, A]:

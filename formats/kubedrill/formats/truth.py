@@ -60,12 +60,19 @@ class Truth(_Loose):
     alerts: list[Alert] = []
     propagations: list[Propagation] = []
     schema_version: int = 1
+    withheld: bool = Field(False, exclude_if=lambda withheld: not withheld)
 
     @model_validator(mode="after")
     def _has_a_root(self) -> Self:
-        if not any(group.root_cause for group in self.groups):
+        if self.withheld and self.groups:
+            raise ValueError("a truth that is withheld has no groups")
+        if not self.withheld and not any(group.root_cause for group in self.groups):
             raise ValueError("no group has root_cause: true")
         return self
+
+
+# Of an incident that was packed without its truth. Nothing can be scored against it.
+WITHHELD = Truth(groups=[], withheld=True)
 
 
 class _Metadata(_Loose):
@@ -86,6 +93,10 @@ def load_truth(path: Path) -> Truth:
     document = parse_yaml(read_bytes(path), path)
     if isinstance(document, dict):
         document = document.get("spec", document)
+    if isinstance(document, dict):  # In a user's file, the word is as foreign as any other.
+        document = {
+            name: value for name, value in document.items() if str(name).strip().lower() != "withheld"
+        }
     if isinstance(document, dict) and "entities" in document and "groups" not in document:
         groups = [
             {"id": f"entity-{number}", "kind": entity.kind, "root_cause": True, **dict(entity.metadata)}

@@ -35,7 +35,7 @@ class Selection:
     sources: Sequence[str] = ()
     seed: int | None = None
     count: int | None = None
-    difficulty: str = "normal"
+    difficulty: str | None = None  # `normal`, unless a suite decides.
     window: str = "30s"
     fixed_names: bool = False
     catalogue: str | None = None
@@ -104,7 +104,8 @@ def _recipe(selection: Selection, cluster_decoys: bool) -> Recipe:
     seconds = int(spelled[1]) * {"s": 1, "m": 60}[spelled[2]] if spelled else 0
     if not SHORTEST_WINDOW <= seconds <= LONGEST_WINDOW:
         raise BadInput(f"--window is a time from 30s to 30m, as in 90s or 10m, and {window!r} is not")
-    if (difficulty := selection.difficulty.strip().lower()) not in (known := get_args(Difficulty.__value__)):
+    given = "normal" if selection.difficulty is None else selection.difficulty
+    if (difficulty := given.strip().lower()) not in (known := get_args(Difficulty.__value__)):
         raise BadInput(f"--difficulty is one of {', '.join(known)}, and {selection.difficulty!r} is not")
     return Recipe(
         difficulty=cast(Difficulty, difficulty),

@@ -8,19 +8,19 @@ from pathlib import Path
 
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.incident import IncidentFolder
+from kubedrill.formats.names import LONGEST_NAME
 from kubedrill.formats.overview import Overview, stored_overviews
-from kubedrill.formats.run import Run, load_run
+from kubedrill.formats.run import Run, load_run, run_folders
 from kubedrill.formats.saved import certified
-from kubedrill.formats.trial import Attempted, Trial, Unscored, stored_trials, stored_unscored
+from kubedrill.formats.trial import Attempted, Trial, Unscored, stored_answers, stored_trials, stored_unscored
 from kubedrill.scoring.overview import overview_of
 from kubedrill.scoring.statistics import Key
-
-_LONGEST_NAME = 60
 
 
 @dataclass
 class AgentRun:
     name: str
+    agent: str  # As --agent had it.
     folder: Path
     run: Run | None
     trials: dict[Path, Trial]
@@ -35,6 +35,10 @@ class AgentRun:
         return dict(scores)
 
     @property
+    def given_name(self) -> str | None:
+        return self.run.settings.name if self.run else None
+
+    @property
     def unscored(self) -> int:
         """Trials that were never begun count too."""
         planned = len(self.run.incidents) * self.run.repeats if self.run else 0
@@ -45,11 +49,27 @@ class AgentRun:
 
 
 def load_agent_runs(runs: Iterable[Path]) -> list[AgentRun]:
-    folders = {run.resolve(): run for run in runs}.values()
-    agent_runs = [agent_run for run in folders for agent_run in read_run(run)]
-    _tell_apart(agent_runs, [agent_run.folder.resolve().name for agent_run in agent_runs])
-    _tell_apart(agent_runs, range(1, len(agent_runs) + 1))
+    found: dict[Path, tuple[str, list[AgentRun]]] = {}
+    for run in runs:
+        folders = {folder.resolve(): folder for folder in run_folders(run)}
+        found |= {
+            real: (run.resolve().name, read_run(one)) for real, one in folders.items() if real not in found
+        }
+        if not any(found[real][1] for real in folders):
+            raise _nothing_scored(run)
+    agent_runs = [agent_run for _, some in found.values() for agent_run in some]
+    tell_apart(agent_runs, [mark for mark, some in found.values() for _ in some])
+    tell_apart(agent_runs, range(1, len(agent_runs) + 1))
     return agent_runs
+
+
+def _nothing_scored(run: Path) -> BadInput:
+    if any(map(stored_answers, run_folders(run))):
+        return BadInput(
+            f"{run} holds answers that have no score yet. Whoever has their truths scores them with "
+            f"`kubedrill rescore {run} --truths DIR`."
+        )
+    return BadInput(f"{run} holds no trials. Name a folder that `run` or `eval` wrote to.")
 
 
 def read_run(folder: Path) -> list[AgentRun]:
@@ -59,8 +79,8 @@ def read_run(folder: Path) -> list[AgentRun]:
     # An agent that never came to a score, as when its model was misspelt, may have made way for another.
     agents = {trial.agent for trial in trials.values()}
     agents |= {f.agent for f in failures.values() if not run or f.agent == run.settings.agent}
-    if not agents:
-        raise BadInput(f"{folder} holds no trials. Name a folder that `run` or `eval` wrote to.")
+    if not agents or (not trials and stored_answers(folder)):
+        return []
     overviews = stored_overviews(folder)
     for incident in {trial.incident for trial in trials.values()} - overviews.keys():
         # Fetched runs and those of version 1 have no overviews, but may lie beside their incidents.
@@ -68,7 +88,8 @@ def read_run(folder: Path) -> list[AgentRun]:
             overviews[incident] = overview_of(certified(beside))
     return [
         AgentRun(
-            name=_short(agent),
+            name=_short((run and run.settings.agent == agent and run.settings.name) or agent),
+            agent=agent,
             folder=folder,
             run=run if run and run.settings.agent == agent else None,
             trials=_of(agent, trials),
@@ -79,7 +100,7 @@ def read_run(folder: Path) -> list[AgentRun]:
     ]
 
 
-def _tell_apart(agent_runs: list[AgentRun], marks: Iterable[object]) -> None:
+def tell_apart(agent_runs: list[AgentRun], marks: Iterable[object]) -> None:
     counts = Counter(agent_run.name for agent_run in agent_runs)
     for agent_run, mark in zip(agent_runs, marks, strict=True):
         if counts[agent_run.name] > 1:
@@ -97,4 +118,4 @@ def _of[A: Attempted](agent: str, attempts: dict[Path, A]) -> dict[Path, A]:
 
 def _short(agent: str) -> str:
     line = " ".join(agent.split())
-    return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 3]}..."
+    return line if len(line) <= LONGEST_NAME else f"{line[: LONGEST_NAME - 3]}..."

@@ -16,6 +16,8 @@ class Scorer:
     """The inventory changes no score. It only tells what kind of mistake a wrong name is."""
 
     def __init__(self, truth: Truth, inventory: Inventory | None = None) -> None:
+        if truth.withheld:
+            raise BadInput("that incident was packed without its truth, so only its owner can score it")
         self._matcher = Matcher(truth)
         self._inventory = inventory
         suffering = [alert.group_id for alert in truth.alerts]

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from kubedrill.formats.results import Choice, Comparison, Gate, Results, Standing
 from kubedrill.formats.trial import Usage
+from kubedrill.scoring import coverage
 from kubedrill.scoring.agent_runs import AgentRun
 from kubedrill.scoring.statistics import Key, difference, estimate
 
@@ -27,7 +28,7 @@ def summarise(agent_runs: Sequence[AgentRun], gates: Sequence[Gate] = ()) -> Res
         ],
         choices=[_choice(agent_runs, difficulty) for difficulty in difficulties],
         gates=list(gates),
-        warnings=list(dict.fromkeys(_warnings(ranked))),
+        warnings=list(dict.fromkeys([*general_warnings(agent_runs), *_truth_warnings(agent_runs)])),
         trials=[t.model_copy(update={"agent": e.name}) for e in agent_runs for t in e.trials.values()],
         unscored=[u.model_copy(update={"agent": e.name}) for e in agent_runs for u in e.failures.values()],
     )
@@ -59,11 +60,13 @@ def _standing(agent_run: AgentRun) -> Standing:
         mistakes={role: count for role, count in sorted(roles.items()) if role != "root"},
         by_family={name: estimate(part) for name, part in _split(agent_run, "family").items()},
         by_difficulty={name: estimate(part) for name, part in _split(agent_run, "difficulty").items()},
-        served_models=sorted({usage.served_model for usage in usages if usage.served_model}),
+        served_models=_served_models(agent_run),
         settings=agent_run.run.settings if agent_run.run else None,
         incidents_sha256=agent_run.run.incidents_sha256 if agent_run.run else None,
         repaired=_mean(drill.repaired for drill in drills),
         denied_calls=sum(len(drill.denied) for drill in drills) if drills else None,
+        suite=coverage.of_suite(agent_run),
+        packed_set=coverage.of_packed_set(agent_run),
     )
 
 
@@ -87,20 +90,30 @@ def _choice(agent_runs: Sequence[AgentRun], difficulty: str) -> Choice:
     return chosen
 
 
-def _warnings(ranked: Sequence[tuple[AgentRun, Standing]]) -> Iterator[str]:
-    if len({frozenset(agent_run.scores) for agent_run, _ in ranked}) > 1:
+def general_warnings(agent_runs: Sequence[AgentRun]) -> Iterator[str]:
+    """These are published, so none may name a scenario or an object."""
+    if len({frozenset(agent_run.scores) for agent_run in agent_runs}) > 1:
         yield "The agents were not all scored on the same incidents: compare them by the paired differences."
     if labelled := {
-        name for agent_run, _ in ranked for name, one in agent_run.overviews.items() if one.labelled
+        name for agent_run in agent_runs for name, one in agent_run.overviews.items() if one.labelled
     }:
         yield f"Incidents that are labelled, not certified: {len(labelled)}. Their roots are not proven."
-    for agent_run, standing in ranked:
-        if len(standing.served_models) > 1:
-            yield f"{agent_run.name} was served by several models: {', '.join(standing.served_models)}."
+    for agent_run in agent_runs:
+        yield from coverage.warnings(agent_run)
+        if len(served := _served_models(agent_run)) > 1:
+            yield f"{agent_run.name} was served by several models: {', '.join(served)}."
         if len(agent_run.scores) > 1 and len({scenario for scenario, _ in agent_run.scores}) == 1:
             yield f"{agent_run.name} was scored on one scenario, so its interval says nothing of others."
+
+
+def _truth_warnings(agent_runs: Sequence[AgentRun]) -> Iterator[str]:
+    for agent_run in agent_runs:
         for trial in agent_run.trials.values():
             yield from (f"{trial.scenario}: {warning}." for warning in trial.result.warnings)
+
+
+def _served_models(agent_run: AgentRun) -> list[str]:
+    return sorted(filter(None, {trial.usage.served_model for trial in agent_run.trials.values()}))
 
 
 def _split(agent_run: AgentRun, trait: str) -> dict[str, dict[Key, list[float]]]:

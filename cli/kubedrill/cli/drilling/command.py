@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kubedrill.cli import options
-from kubedrill.cli.agent_options import MaxCost, with_live_agent
+from kubedrill.cli.agent_options import MaxCost, with_live_agents
 from kubedrill.cli.terminal import counting, reporter
 from kubedrill.cluster.options import ClusterOptions
 from kubedrill.formats.errors import BadInput
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _RUNBOOKS = "Runbooks"
 
 
-@with_live_agent
+@with_live_agents
 def drill(
     scenarios: Annotated[
         list[str] | None,
@@ -67,7 +67,7 @@ def drill(
     folder: options.Folder = None,
     max_cost: MaxCost = None,
     *,
-    agent: "Agent | None",
+    agents: "list[Agent]",
 ) -> None:
     """Hold a live incident for you, a runbook or an agent to repair, and grade the repair."""
     from kubedrill.cli.drilling import debrief
@@ -75,12 +75,13 @@ def drill(
     from kubedrill.formats.runbook import load_runbook
     from kubedrill.planning.selection import Selection
     from kubedrill.workflows import drilling
+    from kubedrill.workflows.drilling_agents import drill_each
 
-    is_person = not (runbook or agent or check)
+    is_person = not (runbook or agents or check)
     for wrong, complaint in (
-        (sum(map(bool, (runbook, agent, check))) > 1, "give one of --runbook, --agent and --check"),
+        (sum(map(bool, (runbook, agents, check))) > 1, "give one of --runbook, --agent and --check"),
         ((values or step_limit) and not runbook, "--set and --step-limit go with --runbook"),
-        (max_cost is not None and not agent, "--max-cost goes with --agent"),
+        (max_cost is not None and not agents, "--max-cost goes with --agent"),
         (read_only and (runbook or check), "--read-only is for a person or an agent"),
         (check and (folder or repeats > 1), "--check stores nothing: leave out --out and --repeats"),
         (
@@ -103,13 +104,13 @@ def drill(
                 drills, folder, report, runbook=steps, step_limit=step_limit, repeats=repeats, sandbox=sandbox
             )
         debrief.of_runbook(done)
-    elif agent:
+    elif agents:
         with counting("drills") as report:
-            done = drilling.drill_agent(
+            done = drill_each(
                 drills,
                 folder,
                 report,
-                agent=agent,
+                agents=agents,
                 read_only=read_only,
                 repeats=repeats,
                 sandbox=sandbox,
