@@ -8,8 +8,11 @@ from kubedrill import api
 from kubedrill.agent.agents import find_agents
 from kubedrill.agent.equipment import Equipment
 from kubedrill.cluster.embedded.provider import Embedded
+from kubedrill.evaluation.runs import open_budget
+from kubedrill.formats.run import load_run
 from kubedrill.workflows import drilling, generating
 from kubedrill.workflows.outcomes import Completed, Outcome
+from kubedrill.workflows.several_agents import made_ready
 from tests.support import by_scenario, read_json
 from tests.support.runs import QUOTA, answering, made_run
 
@@ -136,3 +139,22 @@ def test_each_kind_of_agent_takes_its_own_options():
 def test_a_wrong_call_is_refused_before_any_agent_runs(evaluate, tmp_path, options, message):
     assert message in evaluate(*options, expect=2).err
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_cap_needs_a_price_only_for_a_model_that_the_table_lacks(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "unused")
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    known, own = (api.make_agent(f"llm:{model}", display_name=model) for model in ("gpt-5", "our-own"))
+    assert open_budget(tmp_path, known, 1)
+    with pytest.raises(api.BadInput, match=r"needs --price.*no price for llm:our-own"):
+        made_ready([known, own], tmp_path, 1)
+
+
+def test_a_run_that_was_begun_through_chat_resumes_there_under_any_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "unused")
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    begun = api.make_agent("llm:gpt-5", api="chat").settings
+    load_run(made_run(tmp_path, [[1]])).model_copy(update={"settings": begun}).save(tmp_path)
+    today = api.make_agent("llm:gpt-5", display_name="ours")
+    (agent,) = made_ready([today], tmp_path, None)
+    assert (today.settings.api, agent.settings) == ("responses", begun.model_copy(update={"name": "ours"}))

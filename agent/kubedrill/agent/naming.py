@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from kubedrill.agent.abilities import is_priced, resumed
 from kubedrill.agent.attempt import Agent, Assignment, NoAnswer
 from kubedrill.agent.equipment import Equipment
 from kubedrill.formats.names import checked_line
@@ -14,6 +15,13 @@ class _NamedAgent:
     settings: RunSettings
     equipment: Equipment
     agent: Agent
+
+    @property
+    def priced(self) -> bool:
+        return is_priced(self.agent)
+
+    def resuming(self, begun: RunSettings) -> Agent:
+        return named(resumed(self.agent, begun), self.settings.name)
 
     def attempt(self, assignment: Assignment) -> bytes | NoAnswer:
         return self.agent.attempt(assignment)

@@ -145,6 +145,7 @@ def drill(
     from kubedrill.formats.runbook import load_runbook
     from kubedrill.planning.selection import Selection
     from kubedrill.workflows import drilling
+    from kubedrill.workflows.drilling_agents import drill_each
 
     _require_positive(repeats=repeats, jobs=jobs, step_limit=step_limit)
     for wrong, complaint in (
@@ -169,11 +170,11 @@ def drill(
             drills, Path(out), report, runbook=steps, step_limit=step_limit, repeats=repeats, sandbox=sandbox
         )
     assert agent
-    return drilling.drill_agent(
+    return drill_each(
         drills,
         Path(out),
         report,
-        agent=agent,
+        agents=[agent],
         read_only=read_only,
         repeats=repeats,
         sandbox=sandbox,

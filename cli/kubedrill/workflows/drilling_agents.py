@@ -7,7 +7,7 @@ from kubedrill.agent.attempt import Agent
 from kubedrill.formats.progress import Reporter
 from kubedrill.workflows import drilling
 from kubedrill.workflows.outcomes import Completed
-from kubedrill.workflows.several_agents import in_turn, require_ready
+from kubedrill.workflows.several_agents import in_turn, made_ready
 
 
 def drill_each(
@@ -33,5 +33,5 @@ def drill_each(
             max_cost=max_cost,
         )
 
-    require_ready(agents, out, max_cost, "read-only" if read_only else "repair")
+    agents = made_ready(agents, out, max_cost, "read-only" if read_only else "repair")
     return in_turn(agents, out, report, work)

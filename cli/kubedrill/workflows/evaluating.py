@@ -14,7 +14,7 @@ from kubedrill.formats.saved import SavedIncident, load_incidents
 from kubedrill.formats.trial import Trial
 from kubedrill.report.files import save_results
 from kubedrill.workflows.outcomes import Completed, Outcome
-from kubedrill.workflows.several_agents import folder_for, in_turn, require_ready
+from kubedrill.workflows.several_agents import folder_for, in_turn, made_ready
 
 
 def evaluate(
@@ -47,7 +47,7 @@ def evaluate_each(
 ) -> Completed:
     choice = sandbox_name(sandbox)
     loaded = load_incidents(incidents, allow_withheld=True) if isinstance(incidents, Path) else incidents
-    require_ready(agents, out, max_cost)
+    agents = made_ready(agents, out, max_cost)
     for agent in agents:
         record_run(folder_for(agent, agents, out), agent, loaded, repeats, suite)
 

@@ -9,7 +9,8 @@ from kubedrill.agent.sandboxes import open_sandbox, sandbox_name
 from kubedrill.cluster.options import ClusterOptions
 from kubedrill.cluster.pacing import default_jobs
 from kubedrill.cluster.provider import Provider
-from kubedrill.evaluation.runs import GrowingRun, has_begun, open_budget
+from kubedrill.evaluation.growing_run import GrowingRun
+from kubedrill.evaluation.runs import has_begun, open_budget
 from kubedrill.formats import paths
 from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.progress import Reporter
@@ -24,7 +25,7 @@ from kubedrill.report.files import save_results
 from kubedrill.workflows.connection import connected, outcome_of, provider_for, tell
 from kubedrill.workflows.evaluating import evaluate_each
 from kubedrill.workflows.outcomes import Completed, Outcome
-from kubedrill.workflows.several_agents import folder_for, require_ready
+from kubedrill.workflows.several_agents import folder_for, made_ready
 
 _DRY_SEEDS = 30
 
@@ -68,7 +69,7 @@ def run(
     """One agent tries each incident as soon as that is certified. Several take turns once all are."""
     draws = select(selection, report, cluster_decoys=cluster.cluster_wide)
     suite = None if selection.suite is None else find_suite(selection.suite).name
-    require_ready(agents, out, max_cost)
+    agents = made_ready(agents, out, max_cost)
     provider = provider_for(cluster, draws)
     paths.require_writable(out)
     choice, config = (

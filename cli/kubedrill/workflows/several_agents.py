@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from kubedrill.agent.abilities import resumed
 from kubedrill.agent.attempt import Agent
 from kubedrill.evaluation.runs import has_begun, open_budget, require_same_settings
 from kubedrill.formats.progress import Reporter
@@ -20,14 +21,18 @@ def folder_for(agent: Agent, agents: Sequence[Agent], out: Path) -> Path:
     return own if len(agents) > 1 or (out / BY_AGENT).is_dir() else out
 
 
-def require_ready(
+def made_ready(
     agents: Sequence[Agent], out: Path, max_cost: float | None, drill: str | None = None
-) -> None:
-    """So that a mistake about the last agent shows before the first has spent anything."""
-    for agent in agents:
-        folder = folder_for(agent, agents, out)
+) -> list[Agent]:
+    """Each as its run has it. A mistake about the last shows here, before the first has spent anything."""
+    ready = []
+    for given in agents:
+        folder = folder_for(given, agents, out)
+        begun = load_run(folder) if has_begun(folder) else None
+        ready.append(agent := resumed(given, begun.settings) if begun else given)
         require_same_settings(folder, agent.settings.model_copy(update={"drill": drill}))
         open_budget(folder, agent, max_cost)
+    return ready
 
 
 def in_turn(

@@ -22,7 +22,7 @@ def pack(
     if not truths and (public := _of_suites(folder)):
         report(
             f"warning: anyone can look up the truth of {public} of them, since a suite lists their plans. "
-            "For a contest, generate a set with a fresh seed.",
+            "For a contest, generate a set with a secret seed.",
             "warning",
         )
     return packed

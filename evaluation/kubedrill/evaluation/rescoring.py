@@ -24,8 +24,10 @@ class Rescored:
 
 
 def rescore(run: Path, truths: Path | None) -> Rescored:
-    """No score is changed until all has been read."""
+    """An agent's answers are all read before any is stored as a trial, and likewise its trials."""
     incidents = load_incidents(truths) if truths else []
+    if any(map(stored_answers, run_folders(run))):
+        kept_answers.require_no_links(run)
     new = sum(_score_kept_answers(folder, truths, incidents) for folder in run_folders(run))
     agent_runs = load_agent_runs([run])
     read = [
@@ -43,7 +45,6 @@ def rescore(run: Path, truths: Path | None) -> Rescored:
 def _score_kept_answers(run: Path, truths: Path | None, incidents: Sequence[SavedIncident]) -> int:
     if not (answers := stored_answers(run)):
         return 0
-    kept_answers.require_no_links(run)
     stored, needed = stored_overviews(run), {one.incident for one in answers.values()}
     needed |= stored.keys() & {one.id for one in incidents}  # Those whose every attempt failed.
     overviews = _overviews(run, stored, needed, truths, incidents)

@@ -8,16 +8,16 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib.metadata import version
 from pathlib import Path
 
+from kubedrill.agent.abilities import is_priced
 from kubedrill.agent.attempt import Agent, FatalToRun
 from kubedrill.agent.sandbox import Sandbox
 from kubedrill.evaluation.journal import Budget
 from kubedrill.evaluation.snapshot_trials import SnapshotTrials, key_of
 from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput, KubedrillError
-from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.overview import stored_overviews
 from kubedrill.formats.run import Run, RunSettings, SetSummary, load_run
-from kubedrill.formats.saved import SavedIncident, certified
+from kubedrill.formats.saved import SavedIncident
 from kubedrill.formats.trial import Trial, stored_answers, trials_in
 from kubedrill.formats.truth import Truth
 
@@ -111,27 +111,8 @@ def write_run(
     ).save(run)
 
 
-class GrowingRun:
-    """A run that lies beside its incidents, and learns of each as it is certified."""
-
-    def __init__(self, folder: Path, agent: Agent, repeats: int, suite: str | None = None) -> None:
-        self._folder, self._agent, self.repeats, self._suite = folder, agent, repeats, suite
-        before = require_same_settings(folder, agent.settings)
-        self._incidents = {name: self._load(name) for name in (before.incidents if before else ())}
-
-    def add(self, incident: str) -> None:
-        self._incidents[incident] = self._load(incident)
-        self.record()
-
-    def record(self) -> None:
-        record_run(self._folder, self._agent, list(self._incidents.values()), self.repeats, self._suite)
-
-    def _load(self, incident: str) -> SavedIncident:
-        return certified(IncidentFolder(self._folder / "incidents" / incident))
-
-
 def open_budget(run: Path, agent: Agent, cap: float | None) -> Budget | None:
-    if cap is not None and agent.settings.base_url and not agent.settings.price:
+    if cap is not None and not is_priced(agent):
         raise BadInput(
             f"--max-cost needs --price, since the table of known models has no price for "
             f"{agent.name} at this endpoint"

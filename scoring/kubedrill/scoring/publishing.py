@@ -14,6 +14,7 @@ _SHOWN = (
     "mean_turns", "mean_tokens", "mean_seconds", "dangerous_commands", "by_difficulty", "served_models",
     "repaired", "denied_calls", "suite", "packed_set",
 )  # fmt: skip
+_NAMED_KINDS = ("llm:", "mcp:", "on-call:")  # What follows is a model's name, or one that a person chose.
 
 
 def with_public_names(agent_runs: Sequence[AgentRun]) -> list[AgentRun]:
@@ -39,7 +40,7 @@ def summarise_without_truths(agent_runs: Sequence[AgentRun], gates: Sequence[Gat
 
 
 def _public(agent: str) -> str:
-    return agent if agent.startswith("llm:") else agent_label(agent)
+    return agent if agent.startswith(_NAMED_KINDS) else agent_label(agent)
 
 
 def _standing(whole: Standing) -> Standing:
