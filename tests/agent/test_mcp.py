@@ -90,6 +90,19 @@ def test_a_client_that_leaves_is_unscored_and_one_that_is_late_scores_zero(incid
     assert (trial.result.score, trial.usage.limit_hit) == (0, "it ran for more than 1 s")
 
 
+@pytest.mark.sandbox
+def test_a_client_enters_a_contest(invoke, incidents, tmp_path):
+    invoke("pack", incidents["quota-exhaustion"], "--no-truths", "--out", "blind.zip")
+    invoke("unpack", "blind.zip", "--out", "blind")
+    command = ["eval", tmp_path / "blind", "--out", tmp_path / "entry"]
+    with over_stdio(*command) as call:
+        call("page")
+        assert "is closed" in call("submit", causes=[QUOTA])
+    with over_stdio(*command) as call:
+        assert call("page") == "There are no more incidents."
+    assert "mean score 1.00" in invoke("rescore", "entry", "--truths", incidents["quota-exhaustion"]).out
+
+
 def test_without_the_extra_it_says_how_to_install_it(invoke, recording, monkeypatch):
     monkeypatch.setattr("kubedrill.formats.extras.find_spec", lambda _: None)
     assert "[mcp]" in invoke("mcp", "eval", recording, "--out", "run", expect=2).err

@@ -98,17 +98,6 @@ def with_agents(command: Callable[..., None]) -> Callable[..., None]:
     return with_group(command, "agents", inspect.signature(_chosen).parameters, _chosen)
 
 
-def with_agent(command: Callable[..., None]) -> Callable[..., None]:
-    """Likewise for a command whose parameter is one `agent`."""
-
-    def chosen(agent: list[str] | None, **rest: Any) -> "Agent":
-        if len(agent or []) > 1:
-            raise BadInput("this command takes one --agent")
-        return _chosen(agent, **rest)[0]
-
-    return with_group(command, "agent", inspect.signature(_chosen).parameters, chosen)
-
-
 def with_live_agents(command: Callable[..., None]) -> Callable[..., None]:
     """Likewise for a drill, where there may be no agent, and where none has a snapshot to read."""
     options = dict(inspect.signature(_chosen).parameters)

@@ -12,6 +12,7 @@ from kubedrill.agent.request import AgentRequest
 from kubedrill.agent.sandboxes import open_sandbox, sandbox_name
 from kubedrill.evaluation.runs import record_run
 from kubedrill.evaluation.snapshot_trials import SnapshotTrials, key_of
+from kubedrill.evaluation.trial import AnswerKept
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.extras import require_extra
 from kubedrill.formats.progress import Reporter
@@ -32,12 +33,15 @@ def snapshot_trials(
     folder: Path, out: Path, report: Reporter, agent: McpAgent, *, repeats: int, sandbox: str
 ) -> list[NextTrial]:
     """Those that the run lacks."""
-    choice, incidents = sandbox_name(sandbox), load_incidents(folder)
+    choice, incidents = sandbox_name(sandbox), load_incidents(folder, allow_withheld=True)
     record_run(out, agent, incidents, repeats)
 
     def make(incident: SavedIncident, repeat: int) -> Outcome:
         with open_sandbox(report, choice) as opened:
-            trial = SnapshotTrials(out, opened).make(incident, agent, repeat, Event())
+            try:
+                trial = SnapshotTrials(out, opened).make(incident, agent, repeat, Event())
+            except AnswerKept:
+                return Outcome(incident.scenario, incident.seed, "answered", "")
         save_results(out)
         return Outcome(incident.scenario, incident.seed, "scored", "", trial=trial)
 
@@ -45,7 +49,8 @@ def snapshot_trials(
         partial(make, incident, repeat)
         for repeat in range(1, repeats + 1)
         for incident in incidents
-        if not key_of(incident, agent, repeat).folder(out).exists()
+        if not (key := key_of(incident, agent, repeat)).folder(out).exists()
+        and not key.answer_folder(out).exists()
     ]
 
 
@@ -60,7 +65,7 @@ def serve(
             return
         try:
             outcome = make()
-            failure = None if outcome.trial else outcome.message
+            failure = None if outcome.status in ("scored", "answered") else outcome.message
         except KubedrillError as error:
             failure = str(error)
         if failure:

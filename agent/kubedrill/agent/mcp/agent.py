@@ -21,7 +21,7 @@ _HOW_TO_END = "Instead of writing that file, call the tool `submit`. That ends y
 type _Phase = Literal["idle", "wanted", "preparing", "open", "grading", "over"]
 
 
-class Investigation:
+class OpenTrial:
     """The open trial. Its tools run one at a time, and each is recorded."""
 
     def __init__(self, assignment: Assignment, workspace: Workspace, task: str) -> None:
@@ -56,7 +56,7 @@ class McpAgent:
         self.settings = request.settings(default_time_limit=3600)
         self._prompt, self._changed = request.prompt, threading.Condition()
         self._phase: _Phase = "idle"
-        self._open: Investigation | None = None
+        self._open: OpenTrial | None = None
         self._ending = ""  # How the last trial ended, until the client has been told.
         self._left = False
 
@@ -71,9 +71,7 @@ class McpAgent:
 
     def attempt(self, assignment: Assignment) -> bytes | NoAnswer:
         with assignment.sandbox.workspace(assignment.snapshot) as workspace:
-            trial = Investigation(
-                assignment, workspace, f"{self._prompt}\n{_HOW_TO_END}\n{assignment.briefing}"
-            )
+            trial = OpenTrial(assignment, workspace, f"{self._prompt}\n{_HOW_TO_END}\n{assignment.briefing}")
             trial.note("task", trial.task)
             self._enter("open", trial)
             while not (
@@ -116,7 +114,7 @@ class McpAgent:
                 return self._open.task
             return self._outcome() if self._phase in ("idle", "over") else "No page yet. Call `page` again."
 
-    def use(self, tool: str, asked: str, work: Callable[[Investigation], str]) -> str:
+    def use(self, tool: str, asked: str, work: Callable[[OpenTrial], str]) -> str:
         if trial := self._open:
             with trial.turn:
                 if not trial.ended.is_set():
@@ -134,7 +132,7 @@ class McpAgent:
             {"contributing_factors": [{"name": name, "reasoning": reasoning} for name in causes]}
         )
 
-        def record(trial: Investigation) -> str:
+        def record(trial: OpenTrial) -> str:
             trial.answer = answer.encode()
             trial.ended.set()
             return "Received."
@@ -153,7 +151,7 @@ class McpAgent:
         )
         return f"{ending} {then}".strip()
 
-    def _enter(self, phase: _Phase, trial: Investigation | None = None) -> None:
+    def _enter(self, phase: _Phase, trial: OpenTrial | None = None) -> None:
         with self._changed:
             self._phase, self._open = phase, trial
             self._changed.notify_all()

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from kubedrill.agent import shell
 from kubedrill.agent.mcp import traces as spans
-from kubedrill.agent.mcp.agent import Investigation, McpAgent
+from kubedrill.agent.mcp.agent import McpAgent, OpenTrial
 from kubedrill.formats import limits
 from kubedrill.formats.errors import BadInput
 
@@ -28,7 +28,7 @@ def server_for(agent: McpAgent) -> MCPServer:
     server = MCPServer("on-call", instructions=_INSTRUCTIONS, log_level=None)
     tool = server.tool(structured_output=False)
 
-    def use(name: str, asked: str, work: Callable[[Investigation], str]) -> str:
+    def use(name: str, asked: str, work: Callable[[OpenTrial], str]) -> str:
         with _as_tool_error():
             return agent.use(name, asked, work)
 
