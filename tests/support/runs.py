@@ -2,7 +2,8 @@
 
 import json
 import threading
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from kubedrill.formats.run import Run, RunSettings
@@ -55,17 +56,26 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request | {"path": self.path, "key": self.headers["Authorization"]})
+        self.server.headers.append(self.headers)
         step = self.server.script.pop(0) if len(self.server.script) > 1 else self.server.script[0]
         reply = step(request) if callable(step) else step
         if reply is None:
             return
-        content = json.dumps(reply[1]).encode()
-        self.send_response(reply[0])
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(content)))
-        self.send_header("Retry-After", "0.01")
+        status, body, *more = reply
+        if isinstance(body, Iterator):  # Its pieces are sent as they come.
+            pieces, length = body, {}
+        else:
+            pieces = [body if isinstance(body, bytes) else json.dumps(body).encode()]
+            length = {"Content-Length": len(pieces[0])}
+        self.send_response(status)
+        headers = {"Content-Type": "application/json", "Retry-After": "0.01", **length} | dict(*more)
+        for name, value in headers.items():
+            if value is not None:
+                self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(content)
+        with suppress(ConnectionError):
+            for piece in pieces:
+                self.wfile.write(piece)
 
     def log_message(self, *_):
         pass
@@ -73,9 +83,12 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def scripted(*script):
-    """An OpenAI-compatible server on loopback. The last step repeats; a step of None hangs up."""
+    """An OpenAI-compatible server on loopback. The last step repeats; a step of None hangs up.
+
+    A step is a status, a body and perhaps headers, or a function from the request to those.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.script, server.requests = list(script), []
+        server.script, server.requests, server.headers = list(script), [], []
         server.address = f"127.0.0.1:{server.server_port}"
         server.url = f"http://{server.address}/v1"
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()

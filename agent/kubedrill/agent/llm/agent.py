@@ -1,18 +1,18 @@
 """`llm:MODEL`. The key stays in this process: it is neither saved nor passed to the sandbox."""
 
 import asyncio
-import os
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
-from urllib.parse import urlsplit
+from typing import Self
 
 from kubedrill.agent.attempt import Assignment, NoAnswer, written_answer
 from kubedrill.agent.equipment import Equipment
+from kubedrill.agent.llm.options import check_options
+from kubedrill.agent.llm.prices import tariff
+from kubedrill.agent.llm.target import ModelTarget, model_target
 from kubedrill.agent.request import AgentRequest
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.run import RunSettings
-
-_OURS_TO_SET = ("model", "messages", "tools", "stream")
 
 
 @dataclass(frozen=True)
@@ -20,15 +20,26 @@ class LlmAgent:
     name: str
     settings: RunSettings
     prompt: str
-    model: str
-    key: str | None = field(repr=False)
+    target: ModelTarget
+    api_was_named: bool
     equipment: Equipment = field(default_factory=Equipment)
+
+    @property
+    def priced(self) -> bool:
+        return tariff(self.target, self.settings.price) is not None
+
+    def resuming(self, begun: RunSettings) -> Self:
+        """A run that was begun through Chat Completions stays there, unless --api asks for another."""
+        if begun.api is None and self.target.api == "responses" and not self.api_was_named:
+            settings = self.settings.model_copy(update={"api": None})
+            return replace(self, settings=settings, target=replace(self.target, api="chat"))
+        return self
 
     def attempt(self, assignment: Assignment) -> bytes | NoAnswer:
         from kubedrill.agent.llm.investigation import Investigation  # Seconds of imports.
 
         with assignment.sandbox.workspace(assignment.snapshot) as workspace:
-            investigation = Investigation(self.model, self.settings, self.key, assignment, workspace)
+            investigation = Investigation(self.target, self.settings, assignment, workspace)
             limit = asyncio.run(investigation.conduct(self.prompt + assignment.briefing))
             return written_answer(workspace, limit or "it called finish")
 
@@ -38,34 +49,14 @@ def llm_agent(request: AgentRequest) -> LlmAgent:
     request.refuse_equipment()
     if not find_spec("stirrup"):
         raise BadInput("this operator has no LLM agent. Fetch the incident, and use `kubedrill eval`.")
-    key = os.environ.get("OPENAI_API_KEY", "").strip() or None
-    if reserved := [option for option in request.model_options if option in _OURS_TO_SET]:
-        raise BadInput(f"--model-option cannot set {reserved[0]}")
+    target = model_target(request, model)
+    check_options(target.api, request.model_options)
     complete = replace(
         request,
-        base_url=_base_url(request.base_url or os.environ.get("OPENAI_BASE_URL"), key),
+        api=None if target.api == "chat" else target.api,
+        base_url=target.url,
         max_turns=request.max_turns or 100,
         context_window=request.context_window or 128_000,
     )
-    return LlmAgent(request.name, complete.settings(default_time_limit=3600), request.prompt, model, key)
-
-
-def _base_url(given: str | None, key: str | None) -> str:
-    if key and not (key.isascii() and key.isprintable()):
-        raise BadInput("OPENAI_API_KEY holds a character that no key has")
-    if not given:
-        if not key:
-            raise BadInput("set OPENAI_API_KEY, or name an endpoint that needs no key with --base-url")
-        return "https://api.openai.com/v1"
-    try:
-        url = urlsplit(given.strip())
-        well_formed = url.scheme in ("http", "https") and url.hostname and url.port != 0
-    except ValueError:
-        well_formed = False
-    if not well_formed:
-        raise BadInput("--base-url is not a URL such as http://localhost:8080/v1")
-    if url.username or url.password or url.query:
-        raise BadInput(
-            "--base-url is saved with the run, so it may hold no login or query. Use OPENAI_API_KEY."
-        )
-    return url.geturl().rstrip("/")
+    settings = complete.settings(default_time_limit=3600)
+    return LlmAgent(request.name, settings, request.prompt, target, api_was_named=request.api is not None)

@@ -1,133 +1,131 @@
-"""An OpenAI-compatible endpoint, as Stirrup's client.
-
-Stirrup's own client drops the served model and cached tokens, takes missing usage for zero, and knows only
-OpenAI's way of saying that the context is full.
-"""
+"""Gets a whole reply from a model's endpoint, with a deadline and retries, or says why it cannot."""
 
 import asyncio
-import json
-import re
-import threading
-import uuid
-from collections.abc import Awaitable
-from dataclasses import dataclass
+import itertools
+import random
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any
 
-import openai
-from openai.types.chat import ChatCompletion, ChatCompletionMessage
-from stirrup import (
-    AssistantBlock,
-    ChatMessage,
-    ContextOverflowError,
-    ReasoningBlock,
-    TextBlock,
-    Tool,
-    ToolCall,
-)
-from stirrup.clients.utils import to_openai_messages, to_openai_tools
+import httpx2
+from stirrup import ChatMessage, Tool
 
-from kubedrill.agent.attempt import FatalToRun, NotScored
+from kubedrill.agent.attempt import Assignment, NotScored
+from kubedrill.agent.llm import failures
+from kubedrill.agent.llm.clients import CLIENTS
+from kubedrill.agent.llm.failures import Transient
+from kubedrill.agent.llm.options import output_limit
+from kubedrill.agent.llm.reply import ModelReply, field_at
+from kubedrill.agent.llm.target import ModelTarget
+from kubedrill.agent.llm.truncation import truncation
 from kubedrill.formats.errors import Stopped
 from kubedrill.formats.run import RunSettings
 
-# The SDK retries time-outs, lost connections, 408, 409, 429 and 5xx. It backs off with jitter, or as long as
-# Retry-After says.
 RETRIES = 8
 REQUEST_SECONDS = 600
-# As OpenAI, llama.cpp, vLLM and Anthropic put it.
-_CONTEXT_FULL = re.compile(
-    r"context_length_exceeded|exceed_context_size|maximum context length|prompt is too long"
-)
 
 
-@dataclass(frozen=True)
-class Reply:
-    completion: ChatCompletion
-    blocks: list[AssistantBlock]
-    retries: int
+def pause(retry: int, asked: float | None) -> float:
+    """It doubles up to a minute, so the retries outlast a rate limit that is counted by the minute."""
+    first = asked or 1
+    return min(first * 2.0**retry, max(first, 60)) * random.uniform(1, 1.25)
 
 
 class Endpoint:
-    def __init__(self, model: str, settings: RunSettings, key: str | None, stop: threading.Event) -> None:
-        self._model, self._settings, self._key, self._stop = model, settings, key, stop
-        self._client = openai.AsyncOpenAI(
-            api_key=key or "none",
-            base_url=settings.base_url,
-            max_retries=RETRIES,
-            timeout=openai.Timeout(REQUEST_SECONDS, connect=10),
+    def __init__(
+        self,
+        target: ModelTarget,
+        settings: RunSettings,
+        assignment: Assignment,
+        bill: Callable[[ModelReply], None],
+        note: Callable[[str], None],
+    ) -> None:
+        self._target, self._settings, self._assignment = target, settings, assignment
+        self._bill, self._note = bill, note
+        self._response: httpx2.Response | None = None
+        # Its read time-out starts again at each byte, so the deadline in `_try` is the one that counts.
+        self._http = httpx2.AsyncClient(
+            timeout=httpx2.Timeout(2 * REQUEST_SECONDS, connect=10),
+            follow_redirects=True,
+            event_hooks={"response": [self._keep]},
         )
+        self._client = CLIENTS[target.api](target, settings.model_options, self._http)
+        self.seconds_lost = 0.0  # To failed tries, and the pauses after them.
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._http.aclose()
 
-    async def ask(self, messages: list[ChatMessage], tools: dict[str, Tool[Any, Any]]) -> Reply:
-        body: dict[str, Any] = {"model": self._model, "messages": to_openai_messages(messages)}
-        body |= {"tools": to_openai_tools(tools)} if tools else {}
-        request = self._client.chat.completions.with_raw_response.create(
-            **body, extra_body=self._settings.model_options
-        )
+    async def ask(self, messages: list[ChatMessage], tools: dict[str, Tool[Any, Any]]) -> ModelReply:
+        first, tries = time.monotonic(), itertools.count()
+        limited_tries = itertools.count()
+        while True:
+            self._assignment.journal.require_funds()
+            began = time.monotonic()
+            try:
+                return await self._unless_stopped(self._try(messages, tools, first))
+            except Transient as failure:
+                retry = next(tries)
+                if retry >= RETRIES or (
+                    failure.retries is not None and next(limited_tries) >= failure.retries
+                ):
+                    raise failure.outcome from failure
+                self._note(f"Try {retry + 1} failed, and will be repeated: {failure}")
+                await self._unless_stopped(asyncio.sleep(pause(retry, failure.wait)))
+                self.seconds_lost += time.monotonic() - began
+
+    async def _try(
+        self, messages: list[ChatMessage], tools: dict[str, Tool[Any, Any]], first: float
+    ) -> ModelReply:
+        self._response = None
+        seconds = min(REQUEST_SECONDS, max(self._assignment.seconds, 60))
         try:
-            response = await self._unless_stopped(request)
-        except openai.APIError as error:
-            raise self._failure(error) from error
-        try:
-            completion = response.parse()
-            return Reply(completion, _blocks(completion.choices[0].message), response.retries_taken)
-        except (AttributeError, IndexError, TypeError, ValueError) as error:
-            raise NotScored(
-                f"the endpoint's reply is no chat completion: {self._safe(response.text)}"
+            async with asyncio.timeout(seconds):
+                reply = await self._client.ask(messages, tools)
+        except TimeoutError as error:
+            late = NotScored(f"{self._target.url} timed out: it sent no whole reply in {seconds} s")
+            raise (
+                late if time.monotonic() - first >= self._assignment.seconds else Transient(late)
             ) from error
+        except Exception as error:  # An SDK may raise anything at a reply of the wrong shape.
+            raise self._failure(error) from error
+        assert self._response
+        assert self._settings.context_window
+        window, options = self._settings.context_window, self._settings.model_options
+        if reply.tokens:
+            body = failures.body_of(self._response)
+            billed = field_at(body, "usage", "total_tokens"), field_at(body, "service_tier")
+            reply = replace(reply, tokens=reply.tokens.with_bill(*billed))
+        failure = (
+            failures.reported_failure(self._response, self._target)
+            or truncation(messages, reply, window, options)
+            or failures.unfinished(reply, output_limit(options), window)
+        )
+        if reply.tokens or not failure:
+            self._bill(reply)
+        if failure:
+            raise failure
+        return reply
 
-    async def _unless_stopped[T](self, request: Awaitable[T]) -> T:
-        task = asyncio.ensure_future(request)
+    def _failure(self, error: Exception) -> Exception:
+        if not self._response:
+            return failures.connection_failure(error, self._target)
+        said = failures.quoted(self._response.text, self._target)
+        return failures.reported_failure(self._response, self._target) or Transient(
+            NotScored(f"the endpoint's reply is not one of the {self._target.api} API: {said}"),
+            failures.PAID_RETRIES,
+        )
+
+    async def _keep(self, response: httpx2.Response) -> None:
+        self._response = None
+        await response.aread()
+        self._response = None if response.has_redirect_location else response
+
+    async def _unless_stopped[T](self, work: Awaitable[T]) -> T:
+        task = asyncio.ensure_future(work)
         while not task.done():
-            if self._stop.is_set():
+            if self._assignment.stop.is_set():
                 task.cancel()
                 raise Stopped
             await asyncio.wait([task], timeout=0.2)
         return task.result()
-
-    def _failure(self, error: openai.APIError) -> Exception:
-        said = self._safe(error.message)
-        if isinstance(error, openai.APITimeoutError):
-            return NotScored(f"{self._settings.base_url} timed out {RETRIES + 1} times")
-        if not isinstance(error, openai.APIStatusError):
-            return FatalToRun(
-                f"cannot reach {self._settings.base_url}: {self._safe(str(error.__cause__ or said))}"
-            )
-        if error.status_code == 413 or _CONTEXT_FULL.search(error.response.text):
-            return ContextOverflowError(said)
-        if error.status_code in (401, 402, 403, 404) or error.code == "insufficient_quota":
-            return FatalToRun(f"the endpoint refuses the key, the account or the model: {said}")
-        return NotScored(f"the endpoint failed: {said}")
-
-    def _safe(self, text: str) -> str:
-        """Some providers quote the key that they refuse."""
-        return (text.replace(self._key, "[key]") if self._key else text)[:500]
-
-
-def _blocks(message: ChatCompletionMessage) -> list[AssistantBlock]:
-    blocks: list[AssistantBlock] = []
-    if reasoning := getattr(message, "reasoning_content", None):
-        blocks.append(ReasoningBlock(content=reasoning))
-    if text := message.content or message.refusal:
-        blocks.append(TextBlock(text=text))
-    for call in message.tool_calls or []:
-        function = getattr(call, "function", None)
-        blocks.append(
-            ToolCall.from_provider(
-                provider_id=call.id or f"call_{uuid.uuid4().hex[:24]}",
-                name=getattr(function, "name", None) or "unnamed",
-                arguments=_arguments(getattr(function, "arguments", None)),
-            )
-        )
-    return blocks
-
-
-def _arguments(sent: Any) -> str:
-    """Servers refuse a history that holds broken JSON, so it is wrapped. The tool then refuses it."""
-    try:
-        parsed = json.loads(sent) if isinstance(sent, str) else sent
-    except ValueError:
-        parsed = None
-    return json.dumps(parsed if isinstance(parsed, dict) else {"unreadable": sent}, ensure_ascii=False)

@@ -9,9 +9,13 @@ from pydantic import BaseModel, Field
 from stirrup import AssistantMessage, ChatMessage, ContextOverflowError, TokenUsage, Tool, ToolResult
 
 from kubedrill.agent import shell
-from kubedrill.agent.attempt import Assignment, FatalToRun
+from kubedrill.agent.attempt import Assignment, FatalToRun, NotScored
 from kubedrill.agent.danger import dangerous
-from kubedrill.agent.llm.endpoint import Endpoint, Reply
+from kubedrill.agent.llm.endpoint import Endpoint
+from kubedrill.agent.llm.failures import RequestTooLarge
+from kubedrill.agent.llm.prices import tariff
+from kubedrill.agent.llm.reply import ModelReply
+from kubedrill.agent.llm.target import ModelTarget
 from kubedrill.agent.llm.transcript import Transcript
 from kubedrill.agent.sandbox import Workspace
 from kubedrill.formats.answer import ANSWER_FILE
@@ -39,16 +43,21 @@ class Investigation:
     max_tokens = 0  # Unused: --model-option sets a limit where one is wanted.
 
     def __init__(
-        self, model: str, settings: RunSettings, key: str | None, assignment: Assignment, workspace: Workspace
+        self, target: ModelTarget, settings: RunSettings, assignment: Assignment, workspace: Workspace
     ) -> None:
         assert settings.context_window
-        self.model_slug, self.context_window_tokens = model, settings.context_window
+        self.model_slug, self.context_window_tokens = target.model, settings.context_window
         self._settings, self._assignment, self._workspace = settings, assignment, workspace
-        self._endpoint = Endpoint(model, settings, key, assignment.stop)
         self._transcript = Transcript(assignment.journal)
+        self._endpoint = Endpoint(
+            target, settings, assignment, self._bill, lambda text: self._transcript.note("harness", text)
+        )
+        self._tariff = tariff(target, settings.price)
         self._began = time.monotonic()
-        self._deadline = self._began + assignment.seconds
-        self._usage = Usage(commands=0, dangerous=[], input_tokens=0, cached_tokens=0, output_tokens=0)
+        cost = 0.0 if self._tariff else None
+        self._usage = Usage(
+            commands=0, dangerous=[], input_tokens=0, cached_tokens=0, output_tokens=0, cost=cost
+        )
 
     async def conduct(self, prompt: str) -> str | None:
         """The limit that ended it, if one did."""
@@ -81,11 +90,16 @@ class Investigation:
         except _OutOfTime:
             limit = f"it ran for more than {self._assignment.seconds} s"
         except ContextOverflowError as error:
+            cause = error.__context__ if isinstance(error.__context__, ContextOverflowError) else error
             if not self._transcript.turns:
-                raise FatalToRun(
-                    f"the prompt alone does not fit the model's context: {error.__context__}"
-                ) from error
+                raise FatalToRun(f"the prompt alone does not fit the model's context: {cause}") from error
+            if isinstance(cause, RequestTooLarge):
+                raise NotScored(f"the endpoint refuses a request of this size: {cause}") from error
             limit = "its context was full, even for a summary"
+        except RuntimeError as error:
+            if "cannot summarize" not in str(error):  # Stirrup has no class for this.
+                raise
+            limit = "its context was full, and it wrote no summary"
         finally:
             self._account(limit_hit=limit)
             await self._endpoint.close()
@@ -94,45 +108,42 @@ class Investigation:
     async def generate(
         self, messages: list[ChatMessage], tools: dict[str, Tool[Any, Any]]
     ) -> AssistantMessage:
-        asked = time.monotonic()
-        if asked > self._deadline:
+        if self._seconds_left() < 0:
             raise _OutOfTime
-        self._assignment.journal.require_funds()
         reply = await self._endpoint.ask(messages, tools)
-        if reply.retries:  # A provider's bad day is not the agent's time.
-            self._deadline += time.monotonic() - asked
-            self._transcript.note("harness", f"The endpoint answered at try {reply.retries + 1}.")
-        return AssistantMessage(blocks=reply.blocks, token_usage=self._count(reply))
+        used = (
+            TokenUsage(input=reply.tokens.input, answer=reply.tokens.output) if reply.tokens else TokenUsage()
+        )
+        return AssistantMessage(blocks=reply.blocks, token_usage=used, metadata={"original": reply.original})
+
+    def _seconds_left(self) -> float:
+        """A provider's failures do not use up the agent's time."""
+        return self._began + self._assignment.seconds + self._endpoint.seconds_lost - time.monotonic()
 
     def _run(self, arguments: ShellArguments) -> ToolResult[None]:
         self._account(
             commands=(self._usage.commands or 0) + 1,
             dangerous=[*(self._usage.dangerous or []), *dangerous([arguments.command])],
         )
-        seconds = max(1, self._deadline - time.monotonic())
+        seconds = max(1, self._seconds_left())
         return ToolResult(
             content=shell.run_shell(self._workspace, arguments.command, seconds, self._assignment.stop)
         )
 
-    def _count(self, reply: Reply) -> TokenUsage:
+    def _bill(self, reply: ModelReply) -> None:
         """Once a reply has come without its usage, the totals are unknown."""
-        usage = reply.completion.usage
-        sent, received = getattr(usage, "prompt_tokens", None), getattr(usage, "completion_tokens", None)
-        cached = getattr(getattr(usage, "prompt_tokens_details", None), "cached_tokens", None) or 0
-        totals = {}
-        for name, count in (("input_tokens", sent), ("cached_tokens", cached), ("output_tokens", received)):
+        tokens, totals = reply.tokens, {}
+        for name, more in (
+            ("input_tokens", tokens and tokens.input),
+            ("cached_tokens", tokens and tokens.cached),
+            ("output_tokens", tokens and tokens.output),
+            ("cost", tokens and self._tariff and self._tariff(tokens)),
+        ):
             before = getattr(self._usage, name)
-            totals[name] = None if None in (before, count, sent) else before + count
-        self._account(served_model=reply.completion.model, **totals)
-        return TokenUsage(input=sent or 0, answer=received or 0)
+            totals[name] = None if None in (before, more) else before + more
+        self._account(served_model=reply.model or self._usage.served_model, **totals)
 
     def _account(self, **news: object) -> None:
-        usage, price = self._usage.model_copy(update=news), self._settings.price
-        self._usage = usage.model_copy(
-            update={
-                "seconds": time.monotonic() - self._began,
-                "turns": self._transcript.turns,
-                "cost": price and price.of(usage.input_tokens, usage.cached_tokens, usage.output_tokens),
-            }
-        )
+        news |= {"seconds": time.monotonic() - self._began, "turns": self._transcript.turns}
+        self._usage = self._usage.model_copy(update=news)
         self._assignment.journal.account(self._usage)
