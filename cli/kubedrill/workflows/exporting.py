@@ -1,11 +1,13 @@
-"""`export`: an incident, or a scenario with a seed, as an experiment for Chaos Toolkit."""
+"""`export`: an experiment for Chaos Toolkit, or a data set for Harbor."""
 
 from pathlib import Path
 
+from kubedrill.evaluation.harbor.tasks import write_tasks
 from kubedrill.formats.documents import Json, load
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.incident import IncidentFolder, Record
 from kubedrill.formats.progress import Reporter
+from kubedrill.formats.saved import load_incidents
 from kubedrill.operator.export import exported
 from kubedrill.planning.draws import with_shop
 from kubedrill.planning.selection import Selection, select
@@ -18,3 +20,8 @@ def export_experiment(selection: Selection, report: Reporter) -> Json:
     if selection.seed is not None:
         raise BadInput("an incident has its seed already: leave --seed out")
     return exported(with_shop(load(Record, IncidentFolder(source).record).plan))
+
+
+def export_harbor(folder: Path, out: Path, offline: bool, report: Reporter) -> list[Path]:
+    """The folders of the tasks."""
+    return write_tasks(load_incidents(folder), out, offline, report)

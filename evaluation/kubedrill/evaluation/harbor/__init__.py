@@ -1,0 +1,1 @@
+"""Saved incidents as a data set for Harbor. `templates/` is laid out as a task is."""
