@@ -25,6 +25,7 @@ class FinalState:
     """Its times are the snapshot's own, in nanoseconds."""
 
     objects: list[Json]  # With the events.
+    deleted_pods: set[str]
     alerts: list[AlertSample]  # In the order of time.
     record: ClusterRecord
     end: int
@@ -33,6 +34,7 @@ class FinalState:
 def final_state(snapshot: Path) -> FinalState:
     record = load(ClusterRecord, path) if (path := snapshot / STATE_FILE).exists() else ClusterRecord()
     standing, last = {_key(item): item for item in record.objects}, 0
+    deleted_pods = set[str]()
     for source in ("objects", "events"):
         with readable(path := snapshot / FILES[source]):
             for row in rows(path):
@@ -42,10 +44,11 @@ def final_state(snapshot: Path) -> FinalState:
                     standing[_key(item)] = item
                 elif _uid(standing.get(_key(item), item)) == _uid(item):  # Not a successor of the same name.
                     standing.pop(_key(item), None)
+                    deleted_pods |= {item["metadata"]["name"]} if item["kind"] == "Pod" else set()
     alerts = sorted(_alerts(snapshot), key=lambda sample: sample[0])
     # Alerts are sampled at the capture. Without them, it is known only to follow all else.
     end = max(last, alerts[-1][0] if alerts else _last_time(snapshot))
-    return FinalState(list(standing.values()), alerts, record, end)
+    return FinalState(list(standing.values()), deleted_pods, alerts, record, end)
 
 
 def rows(path: Path) -> Iterator[Row]:

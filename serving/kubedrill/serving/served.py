@@ -56,7 +56,8 @@ def serve_snapshot(snapshot: Path, progress: tools.Progress) -> Iterator[ServedS
         with readable(snapshot):
             namespace, alerts = _namespace(state), AlertHistory(state, clock)
             objects = [json.loads(clock.text(json.dumps(item))) for item in state.objects]
-            objects = completed(objects, namespace, logs)
+            writers = [one for one in logs.writers() if one.pod not in state.deleted_pods]
+            objects = completed(objects, namespace, writers)
             store = ObjectStore([*objects, *usage_objects(objects, series)])
         database.load([*series, *alerts.series()])
         del state, series
@@ -67,6 +68,7 @@ def serve_snapshot(snapshot: Path, progress: tools.Progress) -> Iterator[ServedS
             cleanup.enter_context(listening(QueryApi(database, alerts, types, clock).answer)),
         )
         kubeconfig = loopback_access.kubeconfig(ports[0], authority, api.token, namespace)
+        logs.index_in_background()
         yield ServedSnapshot(kubeconfig, namespace, ports, alerts.page(), clock)
 
 

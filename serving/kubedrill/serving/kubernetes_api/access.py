@@ -1,18 +1,17 @@
 """What the on-call account may do, which is to read what the snapshot holds, and the reviews that tell it."""
 
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from kubedrill.cluster import monitoring
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import CLUSTER_WIDE, RECORDED
 from kubedrill.serving.kubernetes_api.fields import at
 from kubedrill.serving.kubernetes_api.resources import ApiResource
-from kubedrill.serving.kubernetes_api.statuses import Refusal
+from kubedrill.serving.kubernetes_api.statuses import ApiRefusal
 from kubedrill.serving.kubernetes_api.store import ObjectStore
 
 _READING = ["get", "list", "watch"]
@@ -23,6 +22,7 @@ _KNOWN = {
     *("ControllerRevision", "Endpoints", "Event", "Ingress", "ReplicationController"),
     *("Namespace", "Node", "NodeMetrics", "PersistentVolume", "PodMetrics", "StorageClass"),
 }
+_ACCOUNTS = "shop-monitoring"  # Where a drill keeps its responder's account.
 _PROTOBUF = b"k8s\0"
 
 
@@ -40,7 +40,7 @@ class Action(NamedTuple):
 
 class ReadOnlyAccess:
     def __init__(self, store: ObjectStore, namespace: str) -> None:
-        self._user = f"system:serviceaccount:{monitoring.NAMESPACE}:on-call-{namespace}"  # As in a drill.
+        self._user = f"system:serviceaccount:{_ACCOUNTS}:on-call-{namespace}"  # As in a drill.
         self._namespaces = {"", namespace, *store.namespaces}
         self._readable = {
             (one.group, one.plural): one
@@ -66,13 +66,13 @@ class ReadOnlyAccess:
                 f'{subject} is forbidden: User "{self._user}" cannot {action.verb} resource "{what}" '
                 f'in API group "{action.group}" {where}'
             )
-            raise Refusal(403, message, name=action.name, group=action.group, kind=action.resource)
+            raise ApiRefusal(403, message, name=action.name, group=action.group, kind=action.resource)
 
     def review(self, resource: ApiResource, body: bytes) -> Json:
         """Answers one of the three reviews that an account may ask for of itself."""
         head = {"apiVersion": resource.api_version, "kind": resource.kind, "metadata": {}}
         if resource.kind == "SelfSubjectReview":
-            groups = ["system:serviceaccounts", f"system:serviceaccounts:{monitoring.NAMESPACE}"]
+            groups = ["system:serviceaccounts", f"system:serviceaccounts:{_ACCOUNTS}"]
             user = {"username": self._user, "groups": [*groups, "system:authenticated"]}
             return head | {"status": {"userInfo": user}}
         if resource.kind == "SelfSubjectRulesReview":
@@ -100,9 +100,9 @@ def _asked(body: bytes) -> Action:
             message = _fields(message).get(number, b"")
         return Action(*(_fields(message).get(number, b"").decode() for number in range(1, 8)))
     except (ValueError, DecodeError, RecursionError) as error:
-        raise Refusal(400, "the body of the request is not a SelfSubjectAccessReview") from error
+        raise ApiRefusal(400, "the body of the request is not a SelfSubjectAccessReview") from error
 
 
 def _fields(message: bytes) -> dict[int, bytes]:
-    fields = UnknownFieldSet(Empty.FromString(message))
+    fields: Any = UnknownFieldSet(Empty.FromString(message))
     return {one.field_number: one.data for one in fields if isinstance(one.data, bytes)}

@@ -14,7 +14,7 @@ from kubedrill.serving.kubernetes_api.log_requests import container_log
 from kubedrill.serving.kubernetes_api.logs import LogStore
 from kubedrill.serving.kubernetes_api.printers.cells import selector
 from kubedrill.serving.kubernetes_api.resources import SCALED, ApiResource, discovery
-from kubedrill.serving.kubernetes_api.statuses import Refusal, no_such_path
+from kubedrill.serving.kubernetes_api.statuses import ApiRefusal, no_such_path
 from kubedrill.serving.kubernetes_api.store import ObjectStore
 from kubedrill.serving.loopback import HttpReply, HttpRequest
 
@@ -36,17 +36,17 @@ class SnapshotApi:
     def answer(self, request: HttpRequest) -> HttpReply:
         try:
             return self._answer(request)
-        except Refusal as refusal:
+        except ApiRefusal as refusal:
             return refusal.reply()
         except Exception as error:  # Its text may name a path of the host, which no agent may see.
             expected = isinstance(error, KubedrillError)
             _log.warning("could not answer %s: %s", request.path, error, exc_info=not expected)
-            return Refusal(500, "an error on the server has prevented the request from succeeding").reply()
+            return ApiRefusal(500, "an error on the server has prevented the request from succeeding").reply()
 
     def _answer(self, request: HttpRequest) -> HttpReply:
         offered = request.headers.get("Authorization", "").encode(errors="replace")
         if not secrets.compare_digest(offered, f"Bearer {self.token}".encode()):
-            raise Refusal(401, "Unauthorized")
+            raise ApiRefusal(401, "Unauthorized")
         if user := request.headers.get("Impersonate-User"):
             users = ApiResource("v1", "User", "users", "cluster")
             self._access.require(Action(verb="impersonate", resource="users", name=user), users)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS
 from kubedrill.serving.kubernetes_api.fields import at
-from kubedrill.serving.kubernetes_api.logs import LogStore
+from kubedrill.serving.kubernetes_api.logs import LogSource
 from kubedrill.serving.kubernetes_api.resources import SCALED
 
 _SERVICE = "kubernetes.io/service-name"
@@ -27,12 +27,15 @@ EVENT_FIELDS = {
 }
 
 
-def completed(objects: list[Json], namespace: str, logs: LogStore) -> list[Json]:
+def completed(objects: list[Json], namespace: str, writers: list[LogSource]) -> list[Json]:
+    """`writers` are the sources of logs, but for pods that are known to have been deleted."""
     objects = [_as_stored(item) for item in objects]
     kinds: dict[str, list[Json]] = defaultdict(list)
     for item in objects:
         kinds[item["kind"]].append(item)
-    more = [] if kinds["Pod"] else list(_stand_ins(logs, namespace, kinds))
+    names = {pod["metadata"]["name"] for pod in kinds["Pod"]}
+    unknown = [one for one in writers if one.pod not in names and not any(map(one.is_of, kinds["Pod"]))]
+    more = list(_stand_ins(unknown, namespace, kinds))
     names = {namespace, *filter(None, (at(item, "metadata.namespace") for item in (*objects, *more)))}
     more += [_manifest("Namespace", {"name": name}, status={"phase": "Active"}) for name in names]
     more += _endpoints(kinds["EndpointSlice"])
@@ -93,15 +96,15 @@ def _subset(one: Json) -> Json:
     return subset and subset | ({"ports": ports} if ports else {})
 
 
-def _stand_ins(logs: LogStore, default: str, kinds: dict[str, list[Json]]) -> Iterator[Json]:
-    """kubectl reads a log only through a Pod, and a team may have exported logs but no Pods."""
+def _stand_ins(sources: list[LogSource], default: str, kinds: dict[str, list[Json]]) -> Iterator[Json]:
+    """kubectl reads a log only through a Pod, and a team may have exported a log without its Pod."""
     workloads = {
         item["metadata"]["name"]: item
         for kind in ("Deployment", "StatefulSet", "DaemonSet")
         for item in kinds[kind]
     }
     pods: dict[tuple[str, str], Json] = {}
-    for source in logs.sources():
+    for source in sources:
         namespace, name = source.namespace or default, source.pod or source.service or "unnamed"
         labels = at(workloads.get(source.service), "spec.template.metadata.labels", {})
         metadata = {

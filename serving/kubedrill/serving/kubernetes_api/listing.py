@@ -8,7 +8,7 @@ from kubedrill.formats.documents import Json
 from kubedrill.serving.kubernetes_api.printers import table
 from kubedrill.serving.kubernetes_api.resources import ApiResource
 from kubedrill.serving.kubernetes_api.selectors import field_tests, label_tests
-from kubedrill.serving.kubernetes_api.statuses import Refusal, whole_number
+from kubedrill.serving.kubernetes_api.statuses import ApiRefusal, whole_number
 from kubedrill.serving.loopback import HttpReply, HttpRequest
 
 _META = "meta.k8s.io/v1"
@@ -33,7 +33,7 @@ def many(request: HttpRequest, resource: ApiResource, items: list[Json], version
         return HttpReply(_watched(request, resource, items, version), held=max(seconds, 0))
     token, metadata = request.field("continue") or "0", dict[str, object](resourceVersion=version)
     if not token.isdecimal():
-        raise Refusal(400, "continue key is not valid")
+        raise ApiRefusal(400, "continue key is not valid")
     items, limit = items[int(token) :], whole_number(request.field("limit")) or 0
     if 0 < limit < len(items):
         metadata["continue"] = str(int(token) + limit)

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import batched, pairwise
 
 from kubedrill.formats.documents import Json
-from kubedrill.formats.entity import service_of
 from kubedrill.formats.snapshot import NANO, timestamp
 from kubedrill.serving.clock import nanoseconds
 from kubedrill.serving.kubernetes_api.fields import at
 from kubedrill.serving.kubernetes_api.logs import FOREVER, LogSource, LogStore
-from kubedrill.serving.kubernetes_api.statuses import Refusal, whole_number
+from kubedrill.serving.kubernetes_api.statuses import ApiRefusal, whole_number
 from kubedrill.serving.loopback import HttpReply, HttpRequest
 
 _LISTS = {
@@ -30,7 +29,9 @@ def container_log(request: HttpRequest, pod: Json, logs: LogStore) -> HttpReply:
     status = next((one for one in statuses if one["name"] == name), {"name": name})
     if at(pod, "status.phase") == "Pending" and not at(pod, "spec.nodeName"):
         return HttpReply(b"", 204, "text/plain")
-    sources = [source for source in logs.sources() if _is_of(source, pod, name)]
+    is_main = any(one["name"] == name for one in at(pod, "spec.containers", []))
+    names = (name, "") if is_main else (name,)
+    sources = [source for source in logs.sources() if source.container in names and source.is_of(pod)]
     start, end = _instance(status, pod, logs, sources, previous=request.flag("previous"))
     lines = logs.lines(sources, max(start, since), end, numbers["tailLines"])
     stamped = request.flag("timestamps")
@@ -46,7 +47,7 @@ def _number(request: HttpRequest, name: str, pod: Json) -> int | None:
     number, least = whole_number(request.field(name)), _LEAST[name]
     if number is not None and number < least:
         problem = f"{name}: Invalid value: {number}: must be greater than {'0' if least else 'or equal to 0'}"
-        raise Refusal(422, f'PodLogOptions "{pod["metadata"]["name"]}" is invalid: {problem}')
+        raise ApiRefusal(422, f'PodLogOptions "{pod["metadata"]["name"]}" is invalid: {problem}')
     return number
 
 
@@ -54,11 +55,11 @@ def _container(request: HttpRequest, pod: Json) -> str:
     names = [one["name"] for field in _LISTS for one in at(pod, f"spec.{field}", [])]
     main, own = at(pod, "spec.containers", []), pod["metadata"]["name"]
     if not (name := request.field("container") or (main[0]["name"] if len(main) == 1 else "")):
-        raise Refusal(
+        raise ApiRefusal(
             400, f"a container name must be specified for pod {own}, choose one of: [{' '.join(names)}]"
         )
     if name not in names:
-        raise Refusal(400, f"container {name} is not valid for pod {own}")
+        raise ApiRefusal(400, f"container {name} is not valid for pod {own}")
     return name
 
 
@@ -70,28 +71,8 @@ def _since(request: HttpRequest, seconds: int | None, logs: LogStore) -> int:
     try:
         since = max(nanoseconds(request.field("sinceTime") or "1970-01-01"), 0)
     except ValueError as error:
-        raise Refusal(400, f"sinceTime is not a time in RFC 3339: {request.field('sinceTime')}") from error
+        raise ApiRefusal(400, f"sinceTime is not a time in RFC 3339: {request.field('sinceTime')}") from error
     return since if since <= capture else min(since - (time.time_ns() - capture), FOREVER)
-
-
-def _is_of(source: LogSource, pod: Json, container: str) -> bool:
-    """A line that names only its service is shown for each of that service's pods."""
-    metadata = pod["metadata"]
-    names = (metadata["name"], service_of(metadata), _workload(metadata))
-    return (
-        source.namespace in ("", metadata.get("namespace"))
-        and (source.pod == metadata["name"] if source.pod else (source.service or "unnamed") in names)
-        and container in ([source.container] if source.container else _names(pod))
-    )
-
-
-def _workload(metadata: Json) -> str:
-    owner = next(iter(at(metadata, "ownerReferences", [])), {}).get("name", "")
-    return str(owner.removesuffix(f"-{at(metadata, 'labels.pod-template-hash')}"))
-
-
-def _names(pod: Json) -> list[str]:
-    return [one["name"] for one in at(pod, "spec.containers", [])]
 
 
 def _instance(
@@ -104,10 +85,10 @@ def _instance(
         at(status, "state.running") or at(status, "state.terminated"),
     )
     if previous and not last:
-        raise Refusal(400, f"previous terminated {which} not found")
+        raise ApiRefusal(400, f"previous terminated {which} not found")
     if not last and (waiting := at(status, "state.waiting")) is not None:
         reason = _WAITING.get(waiting.get("reason"), waiting.get("reason"))
-        raise Refusal(400, f"{which} is waiting to start: {reason or 'no logs yet'}")
+        raise ApiRefusal(400, f"{which} is waiting to start: {reason or 'no logs yet'}")
     if not last:
         return 0, FOREVER
     ended = _time(last, "finishedAt") + NANO  # These times are cut down to the second.

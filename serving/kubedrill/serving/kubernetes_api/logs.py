@@ -1,19 +1,26 @@
-"""A snapshot's logs, by container. They may not fit in memory, so the first reader indexes them on disk."""
+"""A snapshot's logs, by container. They may not fit in memory, so they are indexed on disk."""
 
 import json
+import re
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from kubedrill.formats.cluster_record import OUTPUT_FILE
+from kubedrill.formats.documents import Json
+from kubedrill.formats.entity import service_of
+from kubedrill.formats.errors import BadInput
 from kubedrill.formats.snapshot import FILES, NANO, Row
 from kubedrill.serving.clock import ShiftedClock, nanoseconds
+from kubedrill.serving.kubernetes_api.fields import at
 from kubedrill.serving.reading import attributes, readable, rows
 
 FOREVER = 2**62
+_RESOURCE = re.compile(rb"\t(\{'(?:service|k8s)\.[^\t\n]*'\})\t\t\t\t\{\}\t")  # That cell, as we write it.
 
 
 class LogSource(NamedTuple):
@@ -23,6 +30,15 @@ class LogSource(NamedTuple):
     pod: str
     container: str
     service: str
+
+    def is_of(self, pod: Json) -> bool:
+        """A line that names only its service is shown for each of that service's pods."""
+        metadata = pod["metadata"]
+        owner = next((one["name"] for one in at(metadata, "ownerReferences", [])), "")
+        workload = owner.removesuffix(f"-{at(metadata, 'labels.pod-template-hash')}")
+        services = (metadata["name"], service_of(metadata), workload)
+        named = self.pod == metadata["name"] if self.pod else (self.service or "unnamed") in services
+        return named and self.namespace in ("", metadata.get("namespace"))
 
 
 class LogStore:
@@ -37,6 +53,28 @@ class LogStore:
         self._closed = True
         with self._indexing:  # Nothing may write to the folder while it is being removed.
             pass
+
+    def index_in_background(self) -> None:
+        """Only a reader of logs waits for it, and hears of a table that is damaged."""
+
+        def index() -> None:
+            with suppress(BadInput):
+                self.sources()
+
+        threading.Thread(target=index, daemon=True).start()
+
+    def writers(self) -> list[LogSource]:
+        """From a search of the table's bytes, which is some twenty times as quick as the index."""
+        cells = set[bytes]()
+        if (path := self._snapshot / FILES["logs"]).exists():
+            with path.open("rb") as stream:
+                while chunk := stream.read(1 << 20) + stream.readline(1 << 20):
+                    cells.update(_RESOURCE.findall(chunk))
+        found = []
+        for cell in sorted(cells):
+            with suppress(ValueError, SyntaxError, AttributeError):  # It was part of a message.
+                found.append(_source(cell.decode(), ""))
+        return found
 
     def sources(self) -> dict[LogSource, int]:
         with self._indexing:
@@ -55,8 +93,10 @@ class LogStore:
         if tail is not None:
             chosen = f"SELECT * FROM ({chosen} ORDER BY at DESC, place DESC LIMIT {min(tail, FOREVER):d})"
         with closing(sqlite3.connect(self._file)) as database:
-            for at, _, text in database.execute(f"{chosen} ORDER BY at, place", (start - shift, end - shift)):
-                yield at + shift, self.clock.line(text, at)
+            for moment, _, text in database.execute(
+                f"{chosen} ORDER BY at, place", (start - shift, end - shift)
+            ):
+                yield moment + shift, self.clock.line(text, moment)
 
     def _index(self) -> dict[LogSource, int]:
         sources: dict[LogSource, int] = {}
@@ -85,12 +125,17 @@ def _printed(row: Row) -> tuple[LogSource, str]:
 
 def _rebuilt(row: Row) -> tuple[LogSource, str]:
     """The table has a line of JSON in pieces. Their order and the types of their values are lost."""
-    resource = attributes(row["ResourceAttributes"])
-    namespace, pod, container = (resource.get(f"k8s.{part}.name", "") for part in LogSource._fields[:3])
     fields = {"level": row["SeverityText"]} if row["SeverityText"] else {}
     fields |= {"message": row["Body"], **attributes(row["LogAttributes"])}
     fields |= {
         name: row[column] for name, column in (("trace_id", "TraceId"), ("span_id", "SpanId")) if row[column]
     }
     text = json.dumps(fields, ensure_ascii=False) if len(fields) > 1 else row["Body"]
-    return LogSource(namespace, pod, container, row["ServiceName"]), text.encode(errors="replace").decode()
+    return _source(row["ResourceAttributes"], row["ServiceName"]), text.encode(errors="replace").decode()
+
+
+@lru_cache(maxsize=4096)
+def _source(cell: str, service: str) -> LogSource:
+    resource = attributes(cell)
+    namespace, pod, container = (resource.get(f"k8s.{part}.name", "") for part in LogSource._fields[:3])
+    return LogSource(namespace, pod, container, service or resource.get("service.name", ""))

@@ -57,6 +57,9 @@ class ApiResource(NamedTuple):
         api_version, kind = item["apiVersion"], item["kind"]
         if known := built_in().get((api_version, kind)):
             return known
+        for known in built_in().values():
+            if (known.group, known.kind) == (api_version.rpartition("/")[0], kind):
+                return known._replace(api_version=api_version)
         scope = "namespace" if item["metadata"].get("namespace") else "cluster"
         return cls(api_version, kind, plural_of(kind), scope)
 

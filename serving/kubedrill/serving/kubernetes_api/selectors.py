@@ -7,7 +7,7 @@ from kubedrill.formats.documents import Json
 from kubedrill.serving.kubernetes_api.fields import at
 from kubedrill.serving.kubernetes_api.implied import EVENT_FIELDS
 from kubedrill.serving.kubernetes_api.resources import ApiResource
-from kubedrill.serving.kubernetes_api.statuses import Refusal
+from kubedrill.serving.kubernetes_api.statuses import ApiRefusal
 
 type Test = Callable[[Json], bool]
 
@@ -57,7 +57,7 @@ def label_tests(selector: str) -> list[Test]:
 def _label_test(term: str) -> Test:
     found = _LABEL_TERM.fullmatch(term)
     if not found or (found["sign"] in ("<", ">") and not found["value"].isdecimal()):
-        raise Refusal(400, f"unable to parse requirement: {term!r} is not a label's requirement")
+        raise ApiRefusal(400, f"unable to parse requirement: {term!r} is not a label's requirement")
     operator = found["sign"] or found["word"]
     values = [value.strip() for value in (found["value"] or found["values"] or "").split(",")]
 
@@ -79,12 +79,12 @@ def field_tests(selector: str, resource: ApiResource) -> list[Test]:
 
     def test_of(term: str) -> Test:
         if not (found := re.fullmatch(r"(.*?)(!=|==?)(.*)", term, re.DOTALL)):
-            raise Refusal(400, f"invalid selector: '{selector}'; can't understand '{term}'")
+            raise ApiRefusal(400, f"invalid selector: '{selector}'; can't understand '{term}'")
         name, sign, wanted = found[1], found[2], re.sub(r"\\(.)", r"\1", found[3])
         if name not in known and own:
-            raise Refusal(400, f"field label not supported: {name}")
+            raise ApiRefusal(400, f"field label not supported: {name}")
         if name not in known:
-            raise Refusal(
+            raise ApiRefusal(
                 400, f'"{name}" is not a known field selector: only "metadata.name", "metadata.namespace"'
             )
         return lambda item: (_spelled(known[name](item)) == wanted) != (sign == "!=")

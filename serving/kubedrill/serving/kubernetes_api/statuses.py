@@ -14,7 +14,7 @@ _REASONS = {
 }
 
 
-class Refusal(Exception):
+class ApiRefusal(Exception):
     def __init__(self, code: int, message: str, **details: object) -> None:
         super().__init__(message)
         self._code, self._details = code, {name: value for name, value in details.items() if value}
@@ -25,8 +25,8 @@ class Refusal(Exception):
         return HttpReply.of(status | ({"details": self._details} if self._details else {}), self._code)
 
 
-def no_such_path() -> Refusal:
-    return Refusal(404, "the server could not find the requested resource")
+def no_such_path() -> ApiRefusal:
+    return ApiRefusal(404, "the server could not find the requested resource")
 
 
 def whole_number(text: str) -> int | None:
@@ -34,4 +34,4 @@ def whole_number(text: str) -> int | None:
     try:
         return int(text) if text else None
     except ValueError as error:
-        raise Refusal(400, f'strconv.ParseInt: parsing "{text}": invalid syntax') from error
+        raise ApiRefusal(400, f'strconv.ParseInt: parsing "{text}": invalid syntax') from error

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from kubedrill.formats.documents import Json
 from kubedrill.serving.kubernetes_api.fields import at
 from kubedrill.serving.kubernetes_api.resources import ApiResource, built_in
-from kubedrill.serving.kubernetes_api.statuses import Refusal
+from kubedrill.serving.kubernetes_api.statuses import ApiRefusal
 
 
 class ObjectStore:
@@ -46,7 +46,7 @@ class ObjectStore:
         if item := self._held.get(resource, {}).get(_key(namespace, name)):
             return item
         message = f'{resource.qualified} "{name}" not found'
-        raise Refusal(404, message, name=name, group=resource.group, kind=resource.plural)
+        raise ApiRefusal(404, message, name=name, group=resource.group, kind=resource.plural)
 
 
 def _key(namespace: str | None, name: str) -> str:

@@ -4,11 +4,10 @@ import json
 from collections.abc import Iterator
 from itertools import pairwise
 
-from kubedrill.cluster.monitoring import paging
 from kubedrill.formats.documents import Json
 from kubedrill.serving.clock import ShiftedClock, nanoseconds
 from kubedrill.serving.metrics.series import SampledSeries, legal_name
-from kubedrill.serving.reading import FinalState
+from kubedrill.serving.reading import AlertSample, FinalState
 
 _POINTS = 600
 _LONGEST_STEP = 60_000  # Well within the five minutes for which a sample holds.
@@ -17,16 +16,15 @@ _LONGEST_STEP = 60_000  # Well within the five minutes for which a sample holds.
 class AlertHistory:
     def __init__(self, state: FinalState, clock: ShiftedClock) -> None:
         alerts, self._groups = json.loads(clock.text(json.dumps([state.alerts, state.record.rules])))
-        self._samples = [(at // 10**6 + clock.offset * 1000, then) for at, then in alerts]
+        self._samples: list[AlertSample] = [(at // 10**6 + clock.offset * 1000, then) for at, then in alerts]
         self._end = round(clock.capture * 1000)
         self.present: list[Json] = self._samples[-1][1] if self._samples else []
 
     def page(self) -> list[Json]:
         """A team's own alerts need not have our label for those that page."""
         firing = [alert for alert in self.present if alert["state"] == "firing"]
-        return sorted(
-            paging(firing) or firing, key=lambda one: nanoseconds(one.get("activeAt") or "1970-01-01")
-        )
+        paging = [alert for alert in firing if alert["labels"].get("severity") == "page"]
+        return sorted(paging or firing, key=lambda one: nanoseconds(one.get("activeAt") or "1970-01-01"))
 
     def groups(self) -> list[Json]:
         """Where the rules were not recorded, each alert shows that there was one, but not its expression."""
@@ -47,7 +45,8 @@ class AlertHistory:
         found: dict[frozenset[tuple[str, str]], SampledSeries] = {}
         span = self._end - self._samples[0][0] if self._samples else 0
         step = min(max(1000, span // _POINTS), _LONGEST_STEP)
-        for (at, alerts), (until, _) in pairwise([*self._samples, (self._end + 1, [])]):
+        closing: AlertSample = (self._end + 1, [])
+        for (at, alerts), (until, _) in pairwise([*self._samples, closing]):
             for labels in {frozenset(_labels(alert).items()) for alert in alerts}:
                 series = found.setdefault(labels, SampledSeries(dict(labels)))
                 for moment in range(at, until, step):

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from kubedrill.serving.metrics.series import SampledSeries
 
@@ -36,6 +37,7 @@ def _field(number: int, content: bytes) -> bytes:
     return bytes([number << 3 | 2]) + _varint(len(content)) + content
 
 
+@lru_cache(maxsize=4096)  # Series share their times.
 def _varint(number: int) -> bytes:
     digits = bytearray()
     while number > 0x7F:

@@ -16,6 +16,7 @@ from kubedrill.serving.reading import attributes, readable, rows
 
 # By Prometheus's conventions, the value of such a metric is itself a time.
 _OF_A_TIME = re.compile(r".*_(time|timestamp|time_seconds|timestamp_seconds|created|last_seen)")
+_IDENTITY = ("metric_name", "namespace", "pod_name", "service_name", "bucket_le", "status_code", "tags")
 _YEAR_2001 = 1e9
 _MISSED_SCRAPES = 2.5
 
@@ -41,11 +42,10 @@ def read_series(
     found, types = dict[frozenset[tuple[str, str]], SampledSeries](), dict[str, str]()
     milliseconds = lru_cache(maxsize=4096)(lambda text: nanoseconds(text) // 10**6 + clock.offset * 1000)
     for path in sorted(snapshot.glob("metrics/*.tsv")):
-        table: dict[tuple[str, ...], SampledSeries] = {}
+        table: dict[tuple[str | None, ...], SampledSeries] = {}
         with readable(path):
             for row in rows(path):
-                key = tuple(str(cell) for name, cell in row.items() if name not in ("timestamp", "value"))
-                if key not in table:
+                if (key := tuple(map(row.get, _IDENTITY))) not in table:
                     labels = _labels(row)
                     table[key] = found.setdefault(frozenset(labels.items()), SampledSeries(labels))
                     if kind := row.get("metric_type", "").lower():
