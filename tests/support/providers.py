@@ -55,8 +55,8 @@ _adapter = functools.cache(TypeAdapter)
 
 
 def _check(kind, body):
-    _exhaust(checked := _adapter(kind).validate_python(body, extra="forbid"))
-    return checked
+    adapter = _adapter(kind)  # It must outlive what it returns, even if another thread's is the one cached.
+    _exhaust(adapter.validate_python(body, extra="forbid"))
 
 
 def _exhaust(value):

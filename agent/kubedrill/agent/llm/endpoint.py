@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import random
+import threading
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -24,6 +25,7 @@ from kubedrill.formats.run import RunSettings
 
 RETRIES = 8
 REQUEST_SECONDS = 600
+_IMPORTING = threading.Lock()  # Threads that import one SDK at once can see it half made.
 
 
 def pause(retry: int, asked: float | None) -> float:
@@ -50,7 +52,8 @@ class Endpoint:
             follow_redirects=True,
             event_hooks={"response": [self._keep]},
         )
-        self._client = CLIENTS[target.api](target, settings.model_options, self._http)
+        with _IMPORTING:
+            self._client = CLIENTS[target.api](target, settings.model_options, self._http)
         self.seconds_lost = 0.0  # To failed tries, and the pauses after them.
 
     async def close(self) -> None:
@@ -58,7 +61,7 @@ class Endpoint:
 
     async def ask(self, messages: list[ChatMessage], tools: dict[str, Tool[Any, Any]]) -> ModelReply:
         first, tries = time.monotonic(), itertools.count()
-        limited_tries = itertools.count()
+        limited_tries = itertools.count()  # Of the failures that allow fewer retries.
         while True:
             self._assignment.journal.require_funds()
             began = time.monotonic()

@@ -62,7 +62,7 @@ class Transient(Exception):
         self.outcome, self.retries, self.wait = outcome, retries, wait
 
 
-class RequestTooLarge(ContextOverflowError):  # type: ignore[misc]
+class RequestTooLarge(ContextOverflowError):
     """A summary may cure it, but the limit is a server's, and not the model's."""
 
 
