@@ -133,3 +133,12 @@ def test_an_incidents_id_cannot_lead_out_of_the_run(call, recorded):
     record = by_scenario(recorded)["broken-rollout"] / "incident.json"
     record.write_text(json.dumps(json.loads(record.read_bytes()) | {"id": "../../elsewhere"}))
     assert "id: String should match" in call("eval", recorded, "--out", "again", expect=2)
+
+
+@pytest.mark.sandbox
+def test_verbose_logs_each_step_before_or_after_the_command(invoke, recording):
+    command = ["eval", recording, "--agent", "cmd:true", "--repeats", 1, "--out"]
+    step = "kubedrill.evaluation.trial: beginning the trial"
+    assert step not in invoke(*command, "quiet").err
+    assert step in invoke("-v", *command, "before").err
+    assert step in invoke(*command, "after", "--verbose").err
