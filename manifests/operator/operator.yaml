@@ -24,7 +24,8 @@ spec:
   strategy: {type: Recreate}
   selector: {matchLabels: {app: operator}}
   template:
-    metadata: {labels: {app: operator}}
+    # It looks for its kinds only when it starts, so an upgrade that adds one must restart it.
+    metadata: {labels: {app: operator}, annotations: {kubedrill.dev/kinds: "Incident,Drill,Trial"}}
     spec:
       serviceAccountName: operator
       securityContext:
