@@ -73,7 +73,7 @@ def inflated(incident: Path, target: Path) -> Path:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, scripted() as server:
         folder = Path(name)
-        with tarfile.open(CHECKOUT / "tests/data/recorded/v1.tar.xz") as archive:
+        with tarfile.open(CHECKOUT / "tests/recorded/v1.tar.xz") as archive:
             archive.extractall(recording := folder / "recording", filter="data")
         server.script.append(lambda request: FINISH if request["messages"][2:] else shell(answering(QUOTA)))
         llm = ("--agent", "llm:m", "--base-url", server.url)

@@ -30,7 +30,7 @@ def docker():
 def recording(tmp_path_factory):
     """A real run of the three scenarios, in format version 1. Never re-record it: add the next version's."""
     folder = tmp_path_factory.mktemp("recorded")
-    with tarfile.open(Path(__file__).parent / "data/recorded/v1.tar.xz") as archive:
+    with tarfile.open(Path(__file__).parent / "recorded/v1.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder
 

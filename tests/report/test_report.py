@@ -83,7 +83,7 @@ def test_the_spreadsheet_holds_no_formula_and_no_zero_for_unknown(invoke, tmp_pa
 
 def test_a_recorded_run_of_version_2_is_rescored_and_reported(invoke, recording, tmp_path):
     """SmolLM2-135M-Instruct behind llama.cpp, on the incidents of version 1's recording."""
-    with tarfile.open(CHECKOUT / "tests/data/recorded/v2.tar.xz") as archive:
+    with tarfile.open(CHECKOUT / "tests/recorded/v2.tar.xz") as archive:
         archive.extractall(tmp_path / "run", filter="data")
     assert "3 trials, of which 0 changed" in invoke("rescore", "run", "--truths", recording).err
     printed = invoke("report", "run", recording, "--out", "page.html").out
