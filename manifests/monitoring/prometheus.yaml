@@ -29,7 +29,7 @@ scrape_configs:
   - job_name: rollouts
     honor_labels: true
     static_configs: [{targets: ["rollouts:8080"]}]
-    metric_relabel_configs: &only-ours [{source_labels: [namespace], regex: *ours, action: keep}]
+    metric_relabel_configs: [{source_labels: [namespace], regex: *ours, action: keep}]
 
   - job_name: probes
     honor_labels: true
@@ -45,4 +45,9 @@ scrape_configs:
     # On most clusters a kubelet signs its own certificate.
     tls_config: {insecure_skip_verify: true}
     kubernetes_sd_configs: [{role: node}]
-    metric_relabel_configs: *only-ours
+    # A node's own CPU and memory are for `kubectl top nodes` over a snapshot.
+    metric_relabel_configs:
+      - {source_labels: [__name__], regex: node_(cpu_usage_seconds_total|memory_working_set_bytes), target_label: __kept, replacement: "true"}
+      - {source_labels: [namespace], regex: *ours, target_label: __kept, replacement: "true"}
+      - {source_labels: [__kept], regex: "true", action: keep}
+      - {regex: __kept, action: labeldrop}

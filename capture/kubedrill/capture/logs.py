@@ -16,7 +16,10 @@ _SEVERITIES = {"DEBUG": 5, "INFO": 9, "WARN": 13, "WARNING": 13, "ERROR": 17, "C
 
 def log_rows(logs: dict[Container, set[bytes]], namespace: str, start: int, end: int) -> list[Row]:
     rows = [
-        row for container, lines in logs.items() for row in _rows(container, lines, namespace, start, end)
+        line_row(at, container, namespace, _fields(text))
+        for container, lines in logs.items()
+        for at, text in printed_lines(lines)
+        if start <= at <= end
     ]
     return sorted(rows, key=lambda row: str(row["Timestamp"]))
 
@@ -48,15 +51,12 @@ def _resource(container: Container, namespace: str) -> dict[str, str]:
     return {name: value for name, value in resource.items() if value}
 
 
-def _rows(container: Container, lines: set[bytes], namespace: str, start: int, end: int) -> Iterator[Row]:
+def printed_lines(lines: set[bytes]) -> Iterator[tuple[int, str]]:
     for line in lines:
         # Without a time, it is the kubelet saying that it has no log, and not the container's.
-        if not (stamped := _STAMPED.fullmatch(line.decode(errors="replace"))):
-            continue
-        second, fraction, zone, text = stamped.groups()
-        at = int(datetime.fromisoformat(second + zone).timestamp()) * NANO + int(fraction)
-        if start <= at <= end:
-            yield line_row(at, container, namespace, _fields(text))
+        if stamped := _STAMPED.fullmatch(line.decode(errors="replace")):
+            second, fraction, zone, text = stamped.groups()
+            yield int(datetime.fromisoformat(second + zone).timestamp()) * NANO + int(fraction), text
 
 
 def _fields(text: str) -> Json:

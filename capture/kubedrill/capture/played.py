@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from kubedrill.capture.cluster_record import cluster_record, output_rows
 from kubedrill.capture.logs import log_rows
 from kubedrill.capture.objects import without_secrets
 from kubedrill.capture.recorder import Recorder
@@ -13,14 +14,17 @@ from kubedrill.formats.snapshot import NANO
 def write_snapshot(folder: Path, recorder: Recorder, start: int, end: int, *, redact: bool) -> None:
     """Without `redact`, only Secrets are hidden. A team's application may have credentials anywhere."""
     monitor, objects = recorder.monitor, recorder.objects.copy()
+    logs = recorder.logs()
     material = Material(
-        logs=log_rows(recorder.logs(), monitor.namespace, start, end),
+        logs=log_rows(logs, monitor.namespace, start, end),
         objects=objects if redact else without_secrets(objects),
         events=recorder.events.copy(),
         spans=span_rows(monitor.spans(), start, end),
         series=monitor.samples(start / NANO, end / NANO),
         metric_types=monitor.metric_types(),
         alerts=recorder.alerts.copy(),
+        record=cluster_record(recorder, start, end),
+        output=output_rows(recorder, logs, start, end),
     )
     if redact:  # Never in the cluster, where the operator's image lacks the libraries of redaction.
         from kubedrill.capture.redaction import Redactor

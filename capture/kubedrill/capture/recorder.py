@@ -36,7 +36,7 @@ class Recorder:
         self.objects: list[Sighting] = []
         self.events: list[Sighting] = []
         self.alerts: list[tuple[int, list[Json]]] = []
-        self._kube = kube
+        self.kube = kube
         self._namespace = monitor.namespace
         self._streams = Streams(kube)
         self._lines: dict[Container, set[bytes]] = {}

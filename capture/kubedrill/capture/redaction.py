@@ -17,6 +17,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from kubedrill.capture.credentials import SIGNS, Find, credentials_in, is_a_value, names_a_credential
 from kubedrill.capture.objects import placeholder
 from kubedrill.capture.writer import Material
+from kubedrill.formats.cluster_record import ClusterRecord
 from kubedrill.formats.documents import Json
 from kubedrill.formats.snapshot import Row
 
@@ -63,6 +64,8 @@ class Redactor:
         return replace(
             material,
             logs=self._logs(material.logs),
+            output=self._logs(material.output),
+            record=material.record and self._record(material.record),
             objects=[one._replace(item=self.value(one.item)) for one in material.objects],
             events=[one._replace(item=self.value(one.item)) for one in material.events],
             spans=list(map(self._row, material.spans)),
@@ -124,6 +127,12 @@ class Redactor:
                     value, sensitive=names_a_credential(called)
                 )
         return shown
+
+    def _record(self, record: ClusterRecord) -> ClusterRecord:
+        series = [one | {"metric": self.value(one["metric"])} for one in record.node_series]
+        return ClusterRecord(
+            objects=self.value(record.objects), rules=self.value(record.rules), node_series=series
+        )
 
     def _row(self, row: Row) -> Json:
         return {

@@ -10,6 +10,7 @@ from kubedrill.capture.objects import event_rows, object_rows
 from kubedrill.capture.recorder import Sighting
 from kubedrill.capture.traces import topology
 from kubedrill.formats import snapshot
+from kubedrill.formats.cluster_record import OUTPUT_COLUMNS, OUTPUT_FILE, STATE_FILE, ClusterRecord
 from kubedrill.formats.documents import Json
 from kubedrill.formats.snapshot import FILES, LOG_COLUMNS, Row, write_table
 
@@ -26,6 +27,9 @@ class Material:
     metric_types: dict[str, str] | None
     alerts: list[tuple[int, list[Json]]]
     attachments: dict[str, bytes] = field(default_factory=dict)
+    # Only a played incident has these two. `output` is like `logs`, with each line whole in its Body.
+    record: ClusterRecord | None = None
+    output: Iterable[Row] = ()
 
 
 def write_material(folder: Path, material: Material, start: int, end: int) -> None:
@@ -40,6 +44,14 @@ def write_material(folder: Path, material: Material, start: int, end: int) -> No
     for name, content in material.attachments.items():
         (path := folder / "attachments" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
+    if material.record:
+        write_table(folder / OUTPUT_FILE, OUTPUT_COLUMNS, map(_output_row, material.output))
+        (folder / STATE_FILE).write_text(material.record.model_dump_json() + "\n", encoding="utf-8")
+
+
+def _output_row(row: Row) -> Row:
+    names = [row["ResourceAttributes"].get(f"k8s.{part}.name") for part in ("namespace", "pod", "container")]
+    return dict(zip(OUTPUT_COLUMNS, [row["Timestamp"], *names, row["Body"]], strict=True))
 
 
 def _write_alerts(folder: Path, samples: list[tuple[int, list[Json]]]) -> None:

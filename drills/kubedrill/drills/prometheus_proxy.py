@@ -9,10 +9,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
+from kubedrill.capture.cluster_record import SHARED_RULES
 from kubedrill.cluster import monitoring
 from kubedrill.cluster.kube import ApiError, Kube, service_path
 
-_READING = re.compile(r"/api/v1/(query|query_range|series|labels|label/\w+/values|metadata|alerts|rules)")
+_READING = re.compile(
+    r"/api/v1/(query|query_range|series|labels|label/(?P<label>\w+)/values|"
+    r"metadata|alerts|rules|status/buildinfo)"
+)
 _LONGEST_BODY = 1 << 16
 
 
@@ -48,19 +52,24 @@ def opened(kube: Kube, namespace: str) -> Iterator[int]:
 
 
 def _ask(kube: Kube, namespace: str, path: str, fields: list[tuple[str, str]]) -> tuple[int, Any]:
-    if not _READING.fullmatch(path):
+    if not (endpoint := _READING.fullmatch(path)):
         return 403, {"status": "error", "error": "only the endpoints of /api/v1 that read series are open"}
-    if path.endswith("/values"):
-        fields = [pair for pair in fields if pair[0] != "match[]"] + [
-            ("match[]", f'{{namespace="{namespace}"}}')
-        ]
+    if label := endpoint["label"]:  # Bare values do not say whose they are, and series do.
+        path = "/api/v1/series"
+        fields += [] if "match[]" in dict(fields) else [("match[]", f'{{namespace="{namespace}"}}')]
     try:
         reply = kube.call(
             "GET", f"{service_path(monitoring.NAMESPACE, 'prometheus', path)}?{urlencode(fields)}"
         )
     except ApiError as error:
         return error.status or 502, {"status": "error", "error": _explained(error)}
-    return 200, _within(reply, namespace)
+    reply = _within(reply, namespace)
+    if label:
+        reply["data"] = sorted({series[label] for series in reply["data"] if label in series})
+    elif path.endswith("/rules"):
+        groups = reply["data"]["groups"]
+        reply["data"]["groups"] = [group for group in groups if group["name"] in (SHARED_RULES, namespace)]
+    return 200, reply
 
 
 def _explained(error: ApiError) -> str:
