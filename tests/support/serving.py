@@ -6,13 +6,14 @@ import shlex
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import yaml
 
 from kubedrill.cluster import clients
 from kubedrill.formats import paths
 from kubedrill.serving.served import serve_snapshot
+from tests.support import read_json
 
 _AGE = re.compile(r"(?<![\w=/.-])(?:\d+m)?\d+s\b|(?<![\w=/.-])\d?\dm\b(?!/)")
 # Written apart from the product's own, which it checks.
@@ -67,7 +68,7 @@ def differences(lines, live, snapshot):
     with served_to_kubectl(snapshot) as (served, kubectl):
         offset, found = served.clock.offset, {}
         ours = kubectl.each([later(line, offset) for line in lines])
-    end = f"{datetime.fromtimestamp(served.clock.capture, UTC):%Y-%m-%dT%H:%M:%S.%f}"[:-3] + "~"
+    end = later(read_json(next(snapshot.glob("alerts/alerts_in_*")))["timestamp"], offset)
     for line, theirs, mine in zip(lines, live, ours, strict=True):
         theirs = later(theirs, offset)
         if "--timestamps" in line:  # The live log has grown since the capture.

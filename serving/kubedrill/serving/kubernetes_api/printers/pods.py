@@ -56,12 +56,9 @@ def _initializing(pod: Json, sidecars: set[str]) -> tuple[str, list[Json]]:
 
 def _of_containers(pod: Json, statuses: list[Json], *, any_running: bool) -> str:
     reason = next(filter(None, map(_reason, statuses)), "")
-    if reason != "Completed":
-        return reason
-    if any_running and has_condition(pod, "Ready"):
-        return "Running"
-    failures = [_reason(one) for one in statuses if at(one, "state.terminated.exitCode")]
-    return failures[0] if failures else "NotReady" if any_running else reason
+    if reason == "Completed" and any_running:
+        return "Running" if has_condition(pod, "Ready") else "NotReady"
+    return reason
 
 
 def _reason(status: Json) -> str:
