@@ -179,8 +179,7 @@ def harbor(tmp_path_factory):
     installed = tools.cached(f"tools/harbor-{tools.fingerprint(LOCK, sys.version)}", install)
     home = tmp_path_factory.mktemp("home")
     (plugins := home / ".docker/cli-plugins").mkdir(parents=True)
-    for name in ("docker-compose", "docker-buildx"):
-        (plugins / name).symlink_to(next(tools.host_tools("compose", print).rglob(name)))
+    (plugins / "docker-compose").symlink_to(tools.host_tools("compose", print) / "bin/docker-compose")
     quiet = {"HARBOR_TELEMETRY": "0", "LITELLM_LOCAL_MODEL_COST_MAP": "True", "DOCKER_CLI_HINTS": "false"}
     environment = os.environ | quiet | {"HOME": str(home), "DOCKER_CONFIG": str(plugins.parent)}
 

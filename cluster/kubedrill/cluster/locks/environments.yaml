@@ -25,7 +25,8 @@ conda:
     python: [python 3.13.*, libstdcxx]
     on-call: [kubernetes-client ==1.34.3, curl]
     text-tools: [grep, sed, gawk, findutils, diffutils, jq]
-    compose: [docker-compose, docker-buildx]  # Only for the test that runs Harbor.
+    # Only for the test that runs Harbor. Later ones need Buildx, and refuse conda-forge's, which has no version.
+    compose: [docker-compose 2.39.*]
   linux-aarch64:
     glibc: [sysroot_linux-aarch64 ==2.28]
     python: [python 3.13.*, libstdcxx]
