@@ -211,10 +211,11 @@ def test_a_coding_agent_is_scored_and_billed(evaluate, events, options, cost):
         ("echo 'open", "unexpected EOF"),
         ("python3 /opt/agent.py", "can't open file"),
         ("python3 -c 'import my_agent'", "No module named 'my_agent'"),
+        ("echo Starting; python3 -c 'import my_agent'", "an import that failed"),
         ("echo Starting; env node", "exited with 127"),
         (printing(codex_failure("unexpected status 401")), "model failed: unexpected status 401"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_an_agent_that_could_not_work_is_unscored(evaluate, command, why):
     trials, (attempt,) = evaluate(command, "--repeats", 1, expect=1)

@@ -13,6 +13,7 @@ from kubedrill import api
 from kubedrill.agent.agents import find_agent
 from kubedrill.agent.attempt import FatalToRun
 from kubedrill.agent.sandboxes import open_sandbox
+from kubedrill.evaluation.journal import Budget
 from kubedrill.evaluation.runs import complete_run, open_budget, record_run
 from kubedrill.evaluation.snapshot_trials import SnapshotTrials
 from kubedrill.formats.errors import Stopped
@@ -214,6 +215,13 @@ def test_a_cap_cannot_be_kept_without_usage(run):
     with scripted(shell("ls", usage=None)) as server:
         assert "cost is unknown" in str(run(server.url, cap=5, price=(1, 1)))
     assert len(server.requests) == 1
+
+
+def test_nor_can_it_after_trials_that_had_no_price(run, tmp_path):
+    with scripted(FINISH) as server:
+        run(server.url)
+    with pytest.raises(FatalToRun, match="cost is unknown"):
+        Budget(tmp_path, 5).require_funds()
 
 
 def test_a_run_that_is_killed_halfway_resumes_to_the_same_results(recording, run, tmp_path):

@@ -67,6 +67,15 @@ def test_reasoning_goes_back_in_the_servers_own_field_and_in_no_other(converse, 
     ("failure", "words"),
     [
         (altered(says(""), choice={"finish_reason": "error"}), "short: error"),
+        (altered(says(""), choice={"finish_reason": None}), "gave no reason"),
+        (
+            altered(
+                FINISH,
+                choice={"finish_reason": None},
+                message={"tool_calls": [{"id": "a", "function": {"name": "finish", "arguments": '{"rea'}}]},
+            ),
+            "gave no reason",
+        ),
         (altered(says(""), choice={"finish_reason": "abort"}), "short: abort"),
         (altered(says(""), choice={"finish_reason": "insufficient_system_resource"}), "insufficient"),
         (altered(says("I th"), choice={"error": {"code": 502, "message": "provider down"}}), "provider down"),

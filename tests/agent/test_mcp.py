@@ -3,6 +3,7 @@
 import re
 import urllib.error
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -49,7 +50,10 @@ def test_a_trial_over_stdio_uses_every_tool_and_lands_in_a_run(incidents, tmp_pa
             re.split(r"[\s/]", call("shell", command=hunt))
         )
         call("submit", causes=["capacity"], fails=True)
-        assert call("submit", causes=[QUOTA]) == "That incident is closed. There are no more incidents."
+        assert (
+            call("submit", causes=[QUOTA])
+            == "Your answer is in. That incident is closed. There are no more incidents."
+        )
         heard = " ".join([*call.heard, *(tool.model_dump_json() for tool in listed)]).lower()
 
     assert [word for word in (*MACHINERY_WORDS, *SCENARIOS) if word in heard] == []
@@ -85,9 +89,23 @@ def test_a_client_that_leaves_is_unscored_and_one_that_is_late_scores_zero(incid
     with over_stdio(*command, tmp_path / "late", "--time-limit", 1) as call:
         call("page")
         eventually(lambda: (tmp_path / "late/results.json").exists())
-        assert "closed" in call("submit", causes=[QUOTA])
+        assert "after the time limit" in call("submit", causes=[QUOTA])
     (trial,) = trials_in(tmp_path / "late")
     assert (trial.result.score, trial.usage.limit_hit) == (0, "it ran for more than 1 s")
+
+
+@pytest.mark.sandbox
+def test_an_answer_does_not_wait_for_a_command_that_is_running(incidents, tmp_path):
+    with (
+        over_stdio("eval", incidents["quota-exhaustion"], "--out", tmp_path) as call,
+        ThreadPoolExecutor() as pool,
+    ):
+        call("page")
+        watching = pool.submit(call, "kubectl", arguments="get pods -w")
+        eventually(lambda: "get pods -w" in next(tmp_path.glob("unscored/*/transcript.txt")).read_text())
+        call("submit", causes=[QUOTA])
+        assert watching.result() == "The incident was closed meanwhile."
+    assert trials_in(tmp_path)[0].result.score == 1
 
 
 @pytest.mark.sandbox

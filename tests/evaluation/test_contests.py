@@ -111,6 +111,9 @@ def test_an_entry_that_cannot_be_scored_is_left_as_it_came(invoke, enter, record
     assert "has no truth for" in invoke("rescore", "entry", "--truths", one, expect=2).err
     assert "packed without truths" in invoke("rescore", "entry", "--truths", "blind", expect=2).err
     assert every_byte(tmp_path / "entry") == before
+    aside = (tmp_path / "entry/run.json").rename(tmp_path / "aside")
+    assert "has no run.json" in invoke("rescore", "entry", "--truths", recording, expect=2).err
+    aside.rename(tmp_path / "entry/run.json")
     (transcript := next(tmp_path.glob("entry/answers/*/transcript.txt"))).unlink()
     transcript.symlink_to(one / "ground_truth.yaml")
     assert "is a link" in invoke("rescore", "entry", "--truths", recording, expect=2).err

@@ -5,12 +5,18 @@ import threading
 from kubedrill.agent.sandbox import HOME, Limits, Workspace
 
 COMMAND_SECONDS = 300
-DESCRIPTION = (
+_DESCRIPTION = (
     f"Runs a bash command in {HOME} and returns its exit code and output. Each call is a new shell, of "
-    f"at most {COMMAND_SECONDS} seconds; only files in {HOME} last. Long output loses its middle."
+    f"at most {{seconds}} seconds; only files in {HOME} last. Long output loses its middle."
 )
+DESCRIPTION = _DESCRIPTION.format(seconds=COMMAND_SECONDS)
 _MOST_SHOWN = 20_000
 _LONGEST_COMMAND = 100_000  # Linux takes no longer argument.
+
+
+def description(seconds: int) -> str:
+    """For a tool whose commands have less time."""
+    return _DESCRIPTION.format(seconds=seconds)
 
 
 def run_shell(workspace: Workspace, command: str, seconds: float, stop: threading.Event) -> str:

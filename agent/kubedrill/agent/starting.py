@@ -7,6 +7,7 @@ from kubedrill.agent.sandbox import CommandResult
 
 _CANNOT_EXECUTE = (126, 127)  # As shells, `env` and the loader exit.
 _LONGEST_COMPLAINT = 20_000
+_FAILED_IMPORT = re.compile(r"^(?:ModuleNotFound|Import)Error: .*(?=\n?\Z)", re.MULTILINE)
 # Each of these must be all that was printed, since an agent's own commands may fail in the same words.
 _COMPLAINTS = [
     r"(?P<why>(?:ba)?sh: .*(?:not found|No such file or directory|cannot execute.*|bad interpreter.*))\n",
@@ -32,6 +33,8 @@ def require_started(outcome: CommandResult) -> None:
                 f"the agent could not start: {found['why'][:500]}. "
                 "The sandbox holds only its own tools and what --file or --image brings."
             )
+    last = text.strip().rpartition("\n")[2][:500] or "it printed nothing"
+    if outcome.exit_code and (failed := _FAILED_IMPORT.search(text)):
+        raise NotScored(f"the agent ended on an import that failed: {failed[0][:500]}")
     if outcome.exit_code in _CANNOT_EXECUTE:
-        last = text.strip().rpartition("\n")[2][:500] or "it printed nothing"
         raise NotScored(f"the agent exited with {outcome.exit_code}, as when a program cannot be run: {last}")

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from filelock import FileLock
+
 from kubedrill.agent.agents import require_live
 from kubedrill.agent.attempt import Agent, FatalToRun
 from kubedrill.agent.equipment import Equipment
@@ -22,7 +24,7 @@ from kubedrill.drills.runbook_responder import DEFAULT_STEP_SECONDS, RunbookResp
 from kubedrill.drills.sandbox import ResponderSandbox
 from kubedrill.drills.session import Session
 from kubedrill.evaluation.journal import Budget, FolderJournal
-from kubedrill.evaluation.runs import open_budget, write_run
+from kubedrill.evaluation.runs import open_budget, require_same_settings, write_run
 from kubedrill.evaluation.trial import TrialKey
 from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
@@ -150,7 +152,7 @@ def drill_once(
     read_only: bool,
 ) -> Outcome:
     """Adds one drill to a run, whatever others that has. Nothing that is reported names its scenario."""
-    one, earlier = replace(drills, draws=[draw]), before.incidents if (before := load_run(out)) else {}
+    one = replace(drills, draws=[draw])
     (outcome,) = _hold(
         one,
         responder,
@@ -160,7 +162,7 @@ def drill_once(
         first=repeat,
         repeats=repeat,
         read_only=read_only,
-        earlier=earlier,
+        adding=True,
     )
     if outcome.trial:
         save_results(out)
@@ -172,6 +174,7 @@ def agent_drills(
 ) -> list[Callable[[], Outcome]]:
     """For an agent that asks for each in its own time. Nothing is started until then."""
     choice = sandbox_name(sandbox, drills.provider.name)
+    require_same_settings(out, _drill_settings(agent.settings, read_only))
     paths.require_writable(out)
 
     def hold(draw: Draw, repeat: int) -> Outcome:
@@ -237,11 +240,21 @@ def _hold(
     repeats: int = 1,
     read_only: bool = False,
     budget: Budget | None = None,
-    earlier: dict[str, str] | None = None,
+    adding: bool = False,
 ) -> list[Outcome]:
-    settings = responder.settings.model_copy(update={"drill": "read-only" if read_only else "repair"})
-    digests = (earlier or {}) | {draw.id: digest(draw) for draw in drills.draws}
-    write_run(out, settings, digests, {}, repeats)
+    settings = _drill_settings(responder.settings, read_only)
+    digests = {draw.id: digest(draw) for draw in drills.draws}
+
+    def record() -> None:
+        if not adding:
+            write_run(out, settings, digests, {}, repeats)
+            return
+        paths.require_writable(out)
+        with FileLock(out / ".lock"):  # Other commands may be adding their drills too.
+            earlier = before.incidents if (before := load_run(out)) else {}
+            write_run(out, settings, earlier | digests, {}, repeats)
+
+    record()
     config = OperatorConfig(
         out, drills.jobs, holds_drills=True, responder_for=_SoleResponder(responder).for_spec, budget=budget
     )
@@ -259,8 +272,12 @@ def _hold(
                 outcomes.append(outcome_of(update, out))
                 report.done += 1
             narrate(report, update)
-    write_run(out, settings, digests, {}, repeats)  # Now it can say which models were served.
+    record()  # Now it can say which models were served.
     return sorted(outcomes, key=lambda outcome: (outcome.scenario, outcome.seed))
+
+
+def _drill_settings(settings: RunSettings, read_only: bool) -> RunSettings:
+    return settings.model_copy(update={"drill": "read-only" if read_only else "repair"})
 
 
 @contextmanager

@@ -13,8 +13,9 @@ from kubedrill.agent.sandboxes import open_sandbox, sandbox_name
 from kubedrill.evaluation.runs import record_run
 from kubedrill.evaluation.snapshot_trials import SnapshotTrials, key_of
 from kubedrill.evaluation.trial import AnswerKept
-from kubedrill.formats.errors import KubedrillError
+from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.extras import require_extra
+from kubedrill.formats.names import checked_line
 from kubedrill.formats.progress import Reporter
 from kubedrill.formats.saved import SavedIncident, load_incidents
 from kubedrill.report.files import save_results
@@ -26,7 +27,11 @@ type NextTrial = Callable[[], Outcome]
 def client_agent(name: str | None, prompt: str, time_limit: int | None, *, live: bool) -> McpAgent:
     require_extra("mcp", "mcp", "`kubedrill mcp`")
     tools: Literal["files", "cluster"] = "files" if live else "cluster"
-    return McpAgent(AgentRequest("mcp", name, prompt_text(prompt), time_limit, tools=tools))
+    return McpAgent(
+        AgentRequest(
+            "mcp", name and checked_line(name, "--name"), prompt_text(prompt), time_limit, tools=tools
+        )
+    )
 
 
 def snapshot_trials(
@@ -60,22 +65,25 @@ def serve(
     """Until the client leaves. `report` is told no scenario or score, since a client may show that log."""
     agent.concluded("", more=bool(trials))
     listening()
+    failures = []
     for number, make in enumerate(trials, 1):
         if not agent.await_request():
-            return
+            break
+        more, failure = number < len(trials), None
         try:
-            outcome = make()
-            failure = None if outcome.status in ("scored", "answered") else outcome.message
+            if (outcome := make()).status not in ("scored", "answered"):
+                failure = outcome.message
         except KubedrillError as error:
-            failure = str(error)
+            more, failure = more and not isinstance(error, BadInput), str(error)
         if failure:
+            failures.append(failure)
             report(f"trial {number} of {len(trials)} is unscored: {failure}", "warning")
+            agent.concluded("That incident could not be held, through no fault of yours.", more=more)
         else:
             report(f"trial {number} of {len(trials)} is saved")
-        ending = (
-            "That incident could not be held, through no fault of yours."
-            if failure
-            else "That incident is closed."
-        )
-        agent.concluded(ending, more=number < len(trials))
+            agent.concluded("That incident is closed.", more=more)
+        if not more:
+            break
     agent.await_leaving()
+    if failures:
+        raise KubedrillError(f"not every trial was scored: {failures[0]}")

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import TypeAdapter
+from pydantic_core import PydanticSerializationError
 
 from kubedrill.cluster.options import ClusterOptions
 from kubedrill.drills.causes import parse_causes
@@ -35,12 +36,16 @@ class OnCallRequest:
 
 def start(request: OnCallRequest, report: Reporter) -> Json:
     """Returns with the page. If this process is killed first, `status` still gives it."""
+    try:
+        sent = TypeAdapter(OnCallRequest).dump_json(request)
+    except PydanticSerializationError as error:
+        raise BadInput("an argument is not UTF-8 text") from error
     mailbox, pipe = Mailbox.create(), subprocess.PIPE
     command = [sys.executable, "-P", "-m", "kubedrill.workflows.on_call_holder", str(mailbox.folder)]
     with (mailbox.folder / "log").open("wb") as log:
         holder = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, start_new_session=True)
     try:
-        _hand_over(holder, request)
+        _hand_over(holder, sent)
         _follow(mailbox, report, lambda: mailbox.get("page") is not None)
     except KeyboardInterrupt:
         mailbox.put("cancel", {})
@@ -85,16 +90,18 @@ def finish(name: str | None, report: Reporter) -> Json:
 def cancel(name: str | None, report: Reporter) -> Json:
     (mailbox := Mailbox.find(name)).put("cancel", {})
     _follow(mailbox, report)
+    if "score" in (mailbox.get("result") or {}):  # It was graded first.
+        return _collect(mailbox)
     shutil.rmtree(mailbox.folder)
     return {"id": mailbox.id, "state": "cancelled"}
 
 
-def _hand_over(holder: subprocess.Popen[bytes], request: OnCallRequest) -> None:
+def _hand_over(holder: subprocess.Popen[bytes], request: bytes) -> None:
     """Not on the command line, where the scenario's name would show. It says when it has taken the lock."""
     assert holder.stdin
     assert holder.stdout
     with holder.stdin, holder.stdout:
-        holder.stdin.write(TypeAdapter(OnCallRequest).dump_json(request) + b"\n")
+        holder.stdin.write(request + b"\n")
         holder.stdin.flush()
         holder.stdout.readline()
 

@@ -5,14 +5,17 @@ import signal
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from kubedrill.drills.mailbox import Mailbox
 from kubedrill.drills.remote_responder import RemoteResponder
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import BadInput, KubedrillError
+from kubedrill.formats.paths import require_writable
 from kubedrill.formats.progress import Reporter
 from kubedrill.workflows import drilling
 from kubedrill.workflows.on_call import OnCallRequest
@@ -37,10 +40,17 @@ def _hold(request: OnCallRequest, mailbox: Mailbox) -> Json:
     report = Reporter(lambda event: mailbox.put("progress", {"message": event.message}))
     responder = RemoteResponder(mailbox, request.name, request.time_limit)
     drills = drilling.plan_drills(request.selection, request.cluster, Reporter(), jobs=1)
-    if not (pending := drilling.not_yet_held(drills, request.out, responder.settings, request.repeats)):
-        raise BadInput(f"{request.out} has all of these drills already")
-    draw, repeat = pending[0]
-    outcome = drilling.drill_once(drills, draw, repeat, request.out, report, responder, request.read_only)
+    pending = drilling.not_yet_held(drills, request.out, responder.settings, request.repeats)
+    require_writable(request.out)
+    for draw, repeat in pending:
+        # One that is open in another process is passed over.
+        with suppress(Timeout), FileLock(request.out / f".{draw.id}-{repeat}.lock", blocking=False):
+            outcome = drilling.drill_once(
+                drills, draw, repeat, request.out, report, responder, request.read_only
+            )
+            break
+    else:
+        raise BadInput(f"each of these drills is open, or is in {request.out} already")
     if not (trial := outcome.trial) or not trial.drill:
         raise KubedrillError(outcome.message)
     return {

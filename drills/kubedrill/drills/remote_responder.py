@@ -52,6 +52,7 @@ class RemoteResponder:
             if self.mailbox.get("finish") is not None:
                 limit = None
                 break
+        self.mailbox.put("finish", {})  # If the time ran out, no later cause may seem to be taken.
         named = self.mailbox.get("causes") or {"names": [], "time": None}
         journal.write(f"--- cause\n{' '.join(named['names'])}\n".encode(errors="replace"))
         journal.account(Usage(seconds=time.time() - session.paged, limit_hit=limit))

@@ -42,7 +42,7 @@ class Budget:
             for attempt in (*trials_in(one), *stored_unscored(one).values(), *stored_answers(one).values())
         ]
         self._spent = sum(attempt.usage.cost or 0 for attempt in attempts)
-        self._blind = False
+        self._blind = any(one.usage.cost is None and one.usage.input_tokens for one in attempts)
 
     def charge(self, cost: float | None) -> None:
         with self._lock:
@@ -51,7 +51,9 @@ class Budget:
 
     def require_funds(self) -> None:
         if self._blind:
-            raise FatalToRun("a trial's cost is unknown, for want of its usage, so --max-cost cannot be kept")
+            raise FatalToRun(
+                "a trial's cost is unknown, for want of its usage or price, so --max-cost cannot be kept"
+            )
         if self._spent >= self._cap:
             raise FatalToRun(f"the run has spent {self._spent:.4g}, and --max-cost is {self._cap:g}")
 

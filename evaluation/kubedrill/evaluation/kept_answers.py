@@ -32,6 +32,12 @@ def require_no_links(run: Path) -> None:
         raise BadInput(f"{link} is a link, which `eval` never makes. Ask for the run as it was written.")
 
 
+def require_record(run: Path) -> None:
+    """Without it, nothing could show that the entry leaves incidents out."""
+    if not (record := load_run(run)) or not record.packed_set:
+        raise BadInput(f"{run} has no run.json that names its set. Ask for the run as it was written.")
+
+
 def scored(answers: Mapping[Path, Answered], overviews: Mapping[str, Overview]) -> dict[Path, Trial]:
     trials = {}
     for folder, kept in answers.items():

@@ -45,6 +45,7 @@ def rescore(run: Path, truths: Path | None) -> Rescored:
 def _score_kept_answers(run: Path, truths: Path | None, incidents: Sequence[SavedIncident]) -> int:
     if not (answers := stored_answers(run)):
         return 0
+    kept_answers.require_record(run)
     stored, needed = stored_overviews(run), {one.incident for one in answers.values()}
     needed |= stored.keys() & {one.id for one in incidents}  # Those whose every attempt failed.
     overviews = _overviews(run, stored, needed, truths, incidents)

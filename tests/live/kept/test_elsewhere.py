@@ -46,16 +46,18 @@ def test_the_commands_start_a_drill_take_its_cause_and_finish_it(tmp_path):
     page = json.loads(started.stdout)
     assert "broken-rollout" not in started.stdout + started.stderr
     assert on_call("status") == page
+    second = on_call(*start)
+    assert second["namespace"] != page["namespace"]
+    mine = ["--id", page["id"]]
     stuck = page["alerts"][0]["labels"]["deployment"]
     repair = f". {page['env_file']}; promql up && kubectl rollout undo deployment/{stuck}"
     subprocess.run(["bash", "-c", repair], check=True)
-    assert "KIND/NAME" in on_call("cause", stuck, expect=2)
-    assert on_call("cause", f"Deploy/{stuck}")["causes"] == [f"{page['namespace']}/Deployment/{stuck}"]
-    grade = on_call("finish", "--id", page["id"])
+    assert "KIND/NAME" in on_call("cause", stuck, *mine, expect=2)
+    assert on_call("cause", f"Deploy/{stuck}", *mine)["causes"] == [f"{page['namespace']}/Deployment/{stuck}"]
+    grade = on_call("finish", *mine)
     assert (grade["score"], grade["repaired"], grade["remaining"]) == (1, True, 2)
     assert read_json(tmp_path / "results.json")["agents"][0]["agent"] == "on-call"
 
-    assert on_call(*start)["namespace"] != page["namespace"]
     assert on_call("cancel")["state"] == "cancelled"
     assert (len(trials_in(tmp_path)), len(stored_unscored(tmp_path))) == (1, 1)
     assert "no drill is open" in on_call("status", expect=2)

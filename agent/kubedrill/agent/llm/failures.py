@@ -3,16 +3,17 @@
 Failures are read from the HTTP response, since each SDK wraps them differently, and hides some.
 """
 
+import json
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 import httpx2
-from stirrup import ContextOverflowError
+from stirrup import ContextOverflowError, ToolCall
 
 from kubedrill.agent.attempt import FatalToRun, NotScored
-from kubedrill.agent.llm.reply import ModelReply, field_at, text_of
+from kubedrill.agent.llm.reply import UNREADABLE, ModelReply, field_at, text_of
 from kubedrill.agent.llm.target import ModelTarget
 
 LONGEST_WAIT = 300
@@ -127,10 +128,18 @@ def unfinished(reply: ModelReply, limit: int | None, context_window: int) -> Exc
     full = cut and tokens and tokens.input + tokens.output >= 0.99 * context_window
     if full or reply.ending in _AT_CONTEXT_END:
         return ContextOverflowError("the reply reached the end of the context")
+    if not reply.ending and not _looks_whole(reply):
+        return Transient(NotScored("the endpoint cut its reply short, and gave no reason"), PAID_RETRIES)
     if not cut and reply.ending.partition(":")[0] not in _UNFINISHED:
         return None
     advice = ". Set --model-option max_tokens=N, or the server's true --context-window." if cut else ""
     return Transient(NotScored(f"the endpoint cut its reply short: {reply.ending}{advice}"), PAID_RETRIES)
+
+
+def _looks_whole(reply: ModelReply) -> bool:
+    """Some servers never say why a reply stopped."""
+    calls = [json.loads(block.arguments) for block in reply.blocks if isinstance(block, ToolCall)]
+    return bool(reply.blocks) and not any(UNREADABLE in arguments for arguments in calls)
 
 
 def _asked_wait(response: httpx2.Response) -> float | None:

@@ -8,6 +8,8 @@ from stirrup import AssistantBlock, ChatMessage, Tool
 
 from kubedrill.agent.llm.tokens import TokenCount
 
+UNREADABLE = "unreadable"
+
 
 @dataclass(frozen=True)
 class ModelReply:
@@ -35,7 +37,7 @@ def call_arguments(sent: object) -> str:
         parsed = json.loads(sent) if isinstance(sent, str) else sent
     except (ValueError, RecursionError):
         parsed = None
-    whole = parsed if isinstance(parsed, dict) else {"unreadable": sent}
+    whole = parsed if isinstance(parsed, dict) else {UNREADABLE: sent}
     return text_of(json.dumps(whole, ensure_ascii=False))
 
 

@@ -37,7 +37,9 @@ class OpenTrial:
 
     def run(self, command: str) -> str:
         self.commands.append(command)
-        return shell.run_shell(self._workspace, command, max(1, self.seconds_left), self.ended)
+        return shell.run_shell(
+            self._workspace, command, min(max(1, self.seconds_left), PATIENCE_SECONDS), self.ended
+        )
 
     def note(self, heading: str, text: str) -> None:
         self.assignment.journal.write(f"--- {heading}\n{text.rstrip()}\n\n".encode(errors="replace"))
@@ -58,7 +60,7 @@ class McpAgent:
         self._phase: _Phase = "idle"
         self._open: OpenTrial | None = None
         self._ending = ""  # How the last trial ended, until the client has been told.
-        self._left = False
+        self._left = self._submitted = False
 
     # The run's side.
 
@@ -66,6 +68,7 @@ class McpAgent:
         """Waits until the client asks for a page. False if it has left instead."""
         with self._changed:
             self._changed.wait_for(lambda: self._phase == "wanted" or self._left)
+            self._submitted = False
             self._enter("preparing")
             return not self._left
 
@@ -84,6 +87,7 @@ class McpAgent:
                 late = not trial.answer and trial.seconds_left < 0
                 trial.account(limit := f"it ran for more than {assignment.seconds} s" if late else None)
                 if trial.answer:
+                    trial.note("submit", trial.answer.decode())
                     return trial.answer
                 if limit:
                     return written_answer(workspace, limit)
@@ -132,17 +136,16 @@ class McpAgent:
             {"contributing_factors": [{"name": name, "reasoning": reasoning} for name in causes]}
         )
 
-        def record(trial: OpenTrial) -> str:
-            trial.answer = answer.encode()
-            trial.ended.set()
-            return "Received."
-
-        if self._phase != "grading" and not self._ending:
-            self.use("submit", answer, record)
         with self._changed:
+            if trial := self._open:  # It does not wait for its turn, and ends any command that is running.
+                trial.answer, self._submitted = trial.answer or answer.encode(), True
+                trial.ended.set()
+            elif self._phase != "grading" and not self._ending:
+                raise BadInput("No incident is open. Call `page`.")
+            said = "Your answer is in." if self._submitted else "Your answer came after the time limit."
             if self._changed.wait_for(lambda: self._phase in ("idle", "over"), PATIENCE_SECONDS):
-                return self._outcome()
-        return "Your answer is in, and is being checked. Call `submit` again to wait for that to end."
+                return f"{said} {self._outcome()}"
+        return f"{said} The incident is being checked. Call `submit` again to wait for that to end."
 
     def _outcome(self) -> str:
         ending, self._ending = self._ending, ""

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from kubedrill.agent import shell
 from kubedrill.agent.mcp import traces as spans
-from kubedrill.agent.mcp.agent import McpAgent, OpenTrial
+from kubedrill.agent.mcp.agent import PATIENCE_SECONDS, McpAgent, OpenTrial
 from kubedrill.formats import limits
 from kubedrill.formats.errors import BadInput
 
@@ -40,7 +40,7 @@ def server_for(agent: McpAgent) -> MCPServer:
         """Gives the alerts that paged you, and your task. Call it first, and again if it says so."""
         return agent.page()
 
-    @server.tool("shell", description=shell.DESCRIPTION, structured_output=False)
+    @server.tool("shell", description=shell.description(PATIENCE_SECONDS), structured_output=False)
     def run_shell(command: str) -> str:
         return run("shell", command)
 

@@ -10,6 +10,7 @@ from kubedrill.cli.drilling.shared_options import Count, ReadOnly, Repeats, Run,
 from kubedrill.cli.terminal import reporter
 from kubedrill.cluster.options import ClusterOptions
 from kubedrill.formats.documents import Json
+from kubedrill.formats.names import checked_line
 
 Id = Annotated[str | None, typer.Option("--id", metavar="ID", help="Needed only if several drills are open.")]
 
@@ -38,7 +39,10 @@ def start(
     from kubedrill.workflows import on_call
 
     selection = Selection(scenarios or (), seed, count, difficulty, "30s", fixed_names, catalogue, app)
-    where, agent = ClusterOptions(cluster, node_image, nodes), f"on-call:{name}" if name else "on-call"
+    where, agent = (
+        ClusterOptions(cluster, node_image, nodes),
+        f"on-call:{checked_line(name, '--name')}" if name else "on-call",
+    )
     _print(
         on_call.start(
             on_call.OnCallRequest(selection, where, run, agent, read_only, repeats, time_limit), reporter()
