@@ -25,16 +25,6 @@ class TestServedFromThisMachine:
             process.terminate()
         assert process.returncode == 130
 
-    @pytest.fixture(scope="class")
-    @classmethod
-    def rehearsal(cls, apply):
-        """Takes two minutes, during which the next tests run."""
-        runbook = (CHECKOUT / "runbooks/network-policy-block.md").read_text()
-        apply(
-            "Drill", "rehearsal", scenario="network-policy-block", seed=6, difficulty="easy", runbook=runbook
-        )
-
-    @pytest.mark.usefixtures("rehearsal")
     def test_deleting_an_incident_removes_its_namespace(self, apply, reaches, kube, kubectl):
         apply("Incident", "unwanted", scenario="broken-rollout", seed=5)
         namespace = reaches("Incident", "unwanted", "Deploying")["namespace"]
@@ -95,7 +85,12 @@ class TestServedFromThisMachine:
         refusal = apply("Drill", "rejected", succeeds=False, scenario="broken-rollout", seed=1)
         assert "give one of agent, runbook and check" in refusal
 
-    def test_an_applied_drill_is_graded_and_saved(self, rehearsal, operator, reaches, kube):
+    @pytest.mark.slow
+    def test_an_applied_drill_is_graded_and_saved(self, apply, operator, reaches, kube):
+        runbook = (CHECKOUT / "runbooks/network-policy-block.md").read_text()
+        apply(
+            "Drill", "rehearsal", scenario="network-policy-block", seed=6, difficulty="easy", runbook=runbook
+        )
         status = reaches("Drill", "rehearsal", "Graded")
         assert (status["score"], status["repaired"]) == (1, True), status
         assert conditions(status) == dict.fromkeys(
