@@ -62,7 +62,9 @@ caches: .venv/installed # The throwaway engine has no network, so all is fetched
 
 setup: .venv/installed
 	@scripts/install-system-packages
+	@echo "kubedrill is ready, as $(BIN)/kubedrill"
 
 .venv/installed: pyproject.toml requirements.lock
+	@echo "Installing into .venv, which takes a minute or two"
 	scripts/install-venv
 	@touch $@

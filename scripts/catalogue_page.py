@@ -7,9 +7,11 @@ from kubedrill.planning.decoys import kind_of
 
 HEAD = """# The catalogue
 
-{count} mechanisms, with {kinds} kinds of root. Each is one [scenario file](scenarios.md), from which
-`make docs` writes this page. One that is marked latent can be in place before the window opens.
-Those for any application can also break [your own](own-application.md).
+These are the {count} built-in [scenarios](scenarios.md). `make docs` writes this page from their files.
+
+- **Root** is the type of object that the scenario breaks, of which there are {kinds}.
+- **Latent** means that the fault may be older than the snapshot, so that no change to the root shows in it.
+- A scenario for **any** application can also break [your own](own-application.md).
 """
 COLUMNS = "| Scenario | Mechanism | Root | Application |\n|---|---|---|---|\n"
 

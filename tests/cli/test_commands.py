@@ -142,3 +142,10 @@ def test_verbose_logs_each_step_before_or_after_the_command(invoke, recording):
     assert step not in invoke(*command, "quiet").err
     assert step in invoke("-v", *command, "before").err
     assert step in invoke(*command, "after", "--verbose").err
+
+
+def test_a_scenario_is_checked_with_no_cluster(invoke, tmp_path):
+    said = invoke("prove", "scaled-to-zero", "--difficulty", "easy", "--plays", 0)
+    assert "a plan for each of 30 seeds" in said.err
+    assert "Proven" not in said.out
+    assert list(tmp_path.iterdir()) == []

@@ -97,5 +97,7 @@ def report(
     from kubedrill.workflows.reporting import compare
 
     show(results := compare(runs, baseline, files or [], truths=truths))
+    for file in files or []:
+        progress(f"Wrote {file}")
     verdicts = {gate.verdict for gate in results.gates}
     raise typer.Exit(1 if "failed" in verdicts else 3 if "undecided" in verdicts else 0)

@@ -99,7 +99,9 @@ def generate(
 @with_cluster
 def prove(
     source: Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario file, or a built-in name.")],
-    plays: Annotated[int, typer.Option(min=1, metavar="N", help="Seeds to play it with.")] = 3,
+    plays: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Seeds to play it with. 0 needs no cluster.")
+    ] = 3,
     seed: options.Seed = None,
     difficulty: options.Difficulty = options.DifficultyChoice.normal,
     catalogue: options.Catalogue = None,
@@ -112,6 +114,7 @@ def prove(
     """Check a scenario on many seeds without a cluster, then play it on a few, and print each certificate."""
     from kubedrill.formats.incident import certificate_in
     from kubedrill.planning.selection import Selection
+    from kubedrill.report.figures import some
     from kubedrill.workflows import generating
 
     selection = Selection([source], seed, difficulty=difficulty, catalogue=catalogue, app=app)
@@ -124,7 +127,8 @@ def prove(
         for part in certificate_in(outcome.folder) if outcome.folder else ():
             out.print(plain(f"  {'' if part.passed else 'NOT '}{part.name}: {part.finding}"))
     done.raise_for_failure()
-    out.print(plain(f"Proven on {plays} seeds. Saved in {done.folder}"))
+    proven = f"Proven on {some(plays, 'seed')}. Saved in {done.folder}"
+    out.print(plain(proven if plays else "It gives plans. To prove them on a cluster, leave out --plays 0."))
 
 
 def operator(

@@ -47,7 +47,7 @@ def provider_for(options: ClusterOptions, draws: Sequence[Draw]) -> Provider:
 def connected(provider: Provider, report: Reporter, draws: Sequence[Draw] = ()) -> Iterator[Kube]:
     """A cluster that is prepared for these. One that is made for this block ends with it."""
     if kept := provider.kept():
-        report(f"Using the {kept.provider} cluster that is up")
+        report(f"Using the {kept.provider} cluster from `cluster up`")
     cluster = kept or provider.start(keep=False, progress=report)
     try:
         kube = cluster.connect()

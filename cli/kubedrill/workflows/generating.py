@@ -51,7 +51,7 @@ def prove(
     many = replace(selection, count=max(plays, _DRY_SEEDS))
     draws = select(many, report, cluster_decoys=cluster.cluster_wide)
     report(f"It gives a plan for each of {len(draws)} seeds")
-    return _certify(draws[:plays], cluster, out, report, jobs)
+    return _certify(draws[:plays], cluster, out, report, jobs) if plays else Completed(out, [])
 
 
 def run(
