@@ -30,7 +30,8 @@ def peak_megabytes(process: psutil.Process) -> float:
 
 
 def measure(incident: Path) -> tuple[float, float, float]:
-    command, began = [Path(sys.executable).with_name("kubedrill"), "serve", incident], time.monotonic()
+    command = [str(Path(sys.executable).with_name("kubedrill")), "serve", str(incident)]
+    began = time.monotonic()
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process,
         tempfile.TemporaryDirectory() as cache,

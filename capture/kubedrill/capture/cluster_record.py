@@ -23,11 +23,14 @@ SHARED_RULES = "symptoms"  # A team's own group of rules is named after its name
 _NODE_SERIES = '{__name__=~"node_cpu_usage_seconds_total|node_memory_working_set_bytes"}[1m]'
 
 
-def cluster_record(recorder: Recorder, start: int, end: int) -> ClusterRecord:
+def cluster_record(recorder: Recorder, series: list[Json], start: int, end: int) -> ClusterRecord:
     kube, namespace = recorder.kube, recorder.monitor.namespace
     latest = {one.item["metadata"]["uid"]: one for one in recorder.events.copy() if one.at <= end}
     earlier = [one.item for one in latest.values() if one.at < start and one.type != "DELETED"]
+    found = recorder.monitor.query(f'{{namespace="{namespace}",job!=""}}', time=f"{end / NANO:.3f}")
+    present = {frozenset(one["metric"].items()) for one in found}
     return ClusterRecord(
+        ended_series=[one["metric"] for one in series if frozenset(one["metric"].items()) not in present],
         objects=[
             item for item in (*earlier, *_unwatched(kube, namespace, end)) if _is_clean(json.dumps(item))
         ],

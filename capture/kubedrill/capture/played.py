@@ -14,16 +14,16 @@ from kubedrill.formats.snapshot import NANO
 def write_snapshot(folder: Path, recorder: Recorder, start: int, end: int, *, redact: bool) -> None:
     """Without `redact`, only Secrets are hidden. A team's application may have credentials anywhere."""
     monitor, objects = recorder.monitor, recorder.objects.copy()
-    logs = recorder.logs()
+    logs, series = recorder.logs(), monitor.samples(start / NANO, end / NANO)
     material = Material(
         logs=log_rows(logs, monitor.namespace, start, end),
         objects=objects if redact else without_secrets(objects),
         events=recorder.events.copy(),
         spans=span_rows(monitor.spans(), start, end),
-        series=monitor.samples(start / NANO, end / NANO),
+        series=series,
         metric_types=monitor.metric_types(),
         alerts=recorder.alerts.copy(),
-        record=cluster_record(recorder, start, end),
+        record=cluster_record(recorder, series, start, end),
         output=output_rows(recorder, logs, start, end),
     )
     if redact:  # Never in the cluster, where the operator's image lacks the libraries of redaction.

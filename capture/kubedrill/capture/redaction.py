@@ -130,9 +130,8 @@ class Redactor:
 
     def _record(self, record: ClusterRecord) -> ClusterRecord:
         series = [one | {"metric": self.value(one["metric"])} for one in record.node_series]
-        return ClusterRecord(
-            objects=self.value(record.objects), rules=self.value(record.rules), node_series=series
-        )
+        shown = {name: self.value(getattr(record, name)) for name in ("objects", "rules", "ended_series")}
+        return record.model_copy(update=shown | {"node_series": series})
 
     def _row(self, row: Row) -> Json:
         return {

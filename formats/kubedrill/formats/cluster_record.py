@@ -14,4 +14,5 @@ class ClusterRecord(Strict):
     version: Literal[1] = 1
     objects: list[Json] = []  # Events from before the snapshot's start, and kinds that have no history.
     rules: list[Json] = []  # Prometheus's groups of rules.
+    ended_series: list[dict[str, str]] | None = None  # The labels of those that had ceased by the capture.
     node_series: list[Json] = []  # Each node's CPU and memory, as a range query gives them.

@@ -205,7 +205,8 @@ def assert_prometheus_agrees(session):
         ):
             expected = values(live, query, time=capture)
             assert expected
-            assert values(served.prometheus_url, query) == pytest.approx(expected)
+            assert (seen := values(served.prometheus_url, query)).keys() ^ expected.keys() == set()
+            assert seen == pytest.approx(expected)
         rules = [
             {rule["query"] for group in ask(url, "rules")["groups"] for rule in group["rules"]}
             for url in (live, served.prometheus_url)

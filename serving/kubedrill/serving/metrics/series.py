@@ -18,6 +18,7 @@ from kubedrill.serving.reading import attributes, readable, rows
 _OF_A_TIME = re.compile(r".*_(time|timestamp|time_seconds|timestamp_seconds|created|last_seen)")
 _IDENTITY = ("metric_name", "namespace", "pod_name", "service_name", "bucket_le", "status_code", "tags")
 _YEAR_2001 = 1e9
+_SCRAPE_MILLISECONDS = 1000  # Of the incidents that record which series ended.
 _MISSED_SCRAPES = 2.5
 
 
@@ -55,8 +56,11 @@ def read_series(
         for series in table.values():
             _put_in_order(series)
         # The kubelet's samples bear their own times, and Prometheus never marks such a series as ended.
-        if not path.name.startswith("pod_"):
+        if record.ended_series is None and not path.name.startswith("pod_"):
             _mark_ends(table.values(), clock)
+    for labels in record.ended_series or ():
+        if (ended := found.get(frozenset(labels.items()))) and ended.times:
+            ended.ends = [min(ended.times[-1] + _SCRAPE_MILLISECONDS, round(clock.capture * 1000))]
     for series in found.values():
         if _OF_A_TIME.fullmatch(series.labels["__name__"]):
             series.values = array("d", (v + clock.offset if v > _YEAR_2001 else v for v in series.values))
