@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import socket
@@ -138,6 +139,8 @@ def test_nothing_that_an_agent_sees_names_the_machinery(evaluate, recording, tmp
     look = "cat; env; cat /proc/*/mountinfo /proc/*/cmdline /proc/self/cgroup /proc/self/maps"
     look += "; ls -l /proc/*/fd; uname -n"
     _, transcript, _ = evaluate(incident, look, tmp_path / "out")
+    # Docker names a layer with random letters, which now and then spell a word.
+    transcript = re.sub(r"/l/[A-Z2-7]{26}\b", "", transcript)
     assert " /home/user rw," in transcript
     assert "would have to edit" in transcript
     assert [

@@ -221,6 +221,8 @@ def test_harbors_runner_gives_our_scores(docker, harbor, recording, tmp_path_fac
     only = by_scenario(recording)["quota-exhaustion"].name
     assert rewards("looking", "--agent", "looking:Looking", "--include-task-name", only) == [0.5]
     seen = next(folder.glob("looking/*/agent/seen.txt")).read_text()
+    # Docker's layers and Harbor's trials are named with random letters, which now and then spell a word.
+    seen = re.sub(rf"/l/[A-Z2-7]{{26}}\b|(?<={only}__)\w{{7}}", "", seen)
     assert "/sys/class/net:\nlo\n" in seen
     assert "eth0" not in seen
     assert "/home/user/otel_logs_raw.tsv" in seen
