@@ -83,6 +83,10 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [deletecollection]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   - {apiGroups: [""], resources: [events], verbs: [list, watch]}
+  # These are only read, so that a snapshot can be served to kubectl.
+  - {apiGroups: [""], resources: [endpoints, replicationcontrollers], verbs: [list]}
+  - {apiGroups: [apps], resources: [controllerrevisions], verbs: [list]}
+  - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list]}
 
 {{ granted("Role", "shop-monitoring") }}
 rules:

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
+from kubedrill.agent.live_sandbox import has_tools, tools_folder
 from kubedrill.agent.sandboxes import open_sandbox, sandbox_name
 from kubedrill.cluster import clients, providers, tools
 from kubedrill.cluster.images.build import image_store, sandbox_root
 from kubedrill.cluster.options import ClusterOptions
 from kubedrill.cluster.provider import Prerequisite
-from kubedrill.drills.sandbox import has_tools, tools_folder
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.progress import Reporter
+from kubedrill.serving.metrics import prometheus
 
 
 def doctor(cluster: ClusterOptions, sandbox: str, report: Reporter) -> list[Prerequisite]:
@@ -29,6 +30,7 @@ def build(architecture: str | None, report: Reporter) -> Path:
     if tools.host_subdir() == "linux-64":
         tools.host_tools("cluster", report)
         sandbox_root(report)
+        prometheus.program(report)
     architecture = architecture or ("amd64" if tools.host_subdir().endswith("-64") else "arm64")
     if has_tools(architecture):
         tools_folder(architecture, report)

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kubedrill.agent.equipment import Equipment
-from kubedrill.agent.live_sandbox import has_tools, open_live, tools_folder, tools_for
+from kubedrill.agent.live_sandbox import open_live, tools_for
 from kubedrill.agent.sandbox import Sandbox
 from kubedrill.agent.sandboxes import open_sandbox
 from kubedrill.cluster import tools
 from kubedrill.drills.session import Session
-
-__all__ = ["ResponderSandbox", "has_tools", "tools_folder"]
 
 
 @dataclass(frozen=True)

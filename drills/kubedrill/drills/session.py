@@ -1,6 +1,5 @@
 """A live incident that has paged, as a responder is given it: with a way in, and under observation."""
 
-import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,9 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import yaml
-
-from kubedrill.agent.live import KUBECONFIG_FILE
+from kubedrill.agent.live_sandbox import write_home
 from kubedrill.cluster.health import seconds
 from kubedrill.cluster.monitoring import Monitor
 from kubedrill.cluster.testbed import Testbed
@@ -77,10 +74,7 @@ def open_session(
         kubeconfig = proxies.enter_context(api_proxy.opened(kube, token, plan.namespace, log))
         prometheus = proxies.enter_context(prometheus_proxy.opened(kube, plan.namespace))
         (home := folder / "home").mkdir()
-        files = {KUBECONFIG_FILE: yaml.safe_dump(kubeconfig), "page.json": json.dumps(alerts, indent=2)}
-        for name, text in files.items():
-            (home / name).write_text(text, encoding="utf-8")
-            (home / name).chmod(0o644)  # For the sandbox's user. The folder around it is closed.
+        write_home(home, kubeconfig, alerts)
         yield Session(
             testbed=testbed,
             incident=incident,
