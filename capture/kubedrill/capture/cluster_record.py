@@ -72,7 +72,7 @@ def _unwatched(kube: Kube, namespace: str, end: int) -> Iterator[Json]:
             metadata = item["metadata"]
             written = [
                 metadata["creationTimestamp"],
-                *(one["time"] for one in metadata.get("managedFields", [])),
+                *(one["time"] for one in metadata.get("managedFields", []) if "time" in one),
             ]
             if seconds(max(written)) <= end / NANO:
                 yield {"apiVersion": version, "kind": kind} | item
