@@ -1,39 +1,29 @@
 """`drill`: holding live incidents for a runbook, an agent or a person, and checking that they are fair."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
-
 from kubedrill.agent.agents import require_live
-from kubedrill.agent.attempt import Agent, FatalToRun
+from kubedrill.agent.attempt import Agent
 from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.sandboxes import sandbox_name
-from kubedrill.cluster import providers, site
+from kubedrill.cluster import providers
 from kubedrill.cluster.options import ClusterOptions
 from kubedrill.cluster.pacing import default_jobs
-from kubedrill.cluster.provider import Provider
-from kubedrill.drills import access
 from kubedrill.drills.agent_responder import AgentResponder
-from kubedrill.drills.attempt import digest
-from kubedrill.drills.responder import Responder, Response
+from kubedrill.drills.responder import Responder
 from kubedrill.drills.runbook_responder import DEFAULT_STEP_SECONDS, RunbookResponder
 from kubedrill.drills.sandbox import ResponderSandbox
-from kubedrill.drills.session import Session
-from kubedrill.evaluation.journal import Budget, FolderJournal
-from kubedrill.evaluation.runs import open_budget, require_same_settings, write_run
+from kubedrill.evaluation.runs import open_budget, require_same_settings
 from kubedrill.evaluation.trial import TrialKey
 from kubedrill.formats import paths
-from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.progress import Reporter
-from kubedrill.formats.run import RunSettings, load_run
+from kubedrill.formats.run import RunSettings
 from kubedrill.formats.runbook import Runbook
 from kubedrill.operator import fairness
-from kubedrill.operator.batch import Batch, Update, open_batch
 from kubedrill.operator.config import OperatorConfig
 from kubedrill.operator.status import Condition
 from kubedrill.planning.cluster_objects import with_cluster_objects
@@ -41,17 +31,16 @@ from kubedrill.planning.draws import Draw
 from kubedrill.planning.selection import Selection, select, select_at_random
 from kubedrill.report import junit
 from kubedrill.report.files import save_results
-from kubedrill.workflows.connection import connected, outcome_of, tell
+from kubedrill.workflows.connection import tell
+from kubedrill.workflows.drill_batch import (
+    Drills,
+    drill_batch,
+    drill_settings,
+    hold_drills,
+    tell_with_grade,
+    tell_without_names,
+)
 from kubedrill.workflows.outcomes import Completed, Outcome
-
-
-@dataclass(frozen=True)
-class Drills:
-    """Which drills to hold, and where."""
-
-    draws: Sequence[Draw]
-    provider: Provider
-    jobs: int
 
 
 def plan_drills(
@@ -85,7 +74,7 @@ def drill_runbook(
 ) -> Completed:
     ready = ResponderSandbox.ready(sandbox_name(sandbox, drills.provider.name), Equipment(), report)
     responder = RunbookResponder(runbook, ready, step_limit or DEFAULT_STEP_SECONDS)
-    outcomes = _hold(drills, responder, out, report, _tell_with_grade, repeats=repeats)
+    outcomes = hold_drills(drills, responder, out, report, tell_with_grade, repeats=repeats)
     cases = [(one.scenario, one.seed, one.trial or one.message) for one in outcomes]
     paths.replace_file(out / "junit.xml", junit.document(responder.settings.agent, cases))
     failed = sum(not (one.trial and one.trial.result.score == 1) for one in outcomes)
@@ -108,8 +97,8 @@ def drill_agent(
     budget = open_budget(out, agent, max_cost)
     ready = ResponderSandbox.ready(sandbox_name(sandbox, drills.provider.name), agent.equipment, report)
     responder = AgentResponder(agent, ready)
-    outcomes = _hold(
-        drills, responder, out, report, _tell_with_grade, repeats=repeats, read_only=read_only, budget=budget
+    outcomes = hold_drills(
+        drills, responder, out, report, tell_with_grade, repeats=repeats, read_only=read_only, budget=budget
     )
     results = save_results(out) if any(out.glob("trials/*")) or any(out.glob("unscored/*")) else None
     if not (unscored := [one for one in outcomes if not one.trial]):
@@ -126,7 +115,7 @@ def drill_person(
 ) -> Completed:
     """The first of the drills. Nothing that is reported says which scenario it is."""
     first = replace(drills, draws=drills.draws[:1])
-    (outcome,) = _hold(first, person, out, report, _tell_without_names, read_only=read_only)
+    (outcome,) = hold_drills(first, person, out, report, tell_without_names, read_only=read_only)
     if not outcome.trial:
         return Completed(out, [outcome], failure=outcome.message)
     return Completed(out, [outcome], save_results(out))
@@ -153,12 +142,12 @@ def drill_once(
 ) -> Outcome:
     """Adds one drill to a run, whatever others that has. Nothing that is reported names its scenario."""
     one = replace(drills, draws=[draw])
-    (outcome,) = _hold(
+    (outcome,) = hold_drills(
         one,
         responder,
         out,
         report,
-        _tell_without_names,
+        tell_without_names,
         first=repeat,
         repeats=repeat,
         read_only=read_only,
@@ -174,7 +163,7 @@ def agent_drills(
 ) -> list[Callable[[], Outcome]]:
     """For an agent that asks for each in its own time. Nothing is started until then."""
     choice = sandbox_name(sandbox, drills.provider.name)
-    require_same_settings(out, _drill_settings(agent.settings, read_only))
+    require_same_settings(out, drill_settings(agent.settings, read_only))
     paths.require_writable(out)
 
     def hold(draw: Draw, repeat: int) -> Outcome:
@@ -189,7 +178,7 @@ def check_drills(drills: Drills, report: Reporter) -> Generator[tuple[Draw, list
     report.total = len(drills.draws) * len(fairness.CHECKS)
     with (
         paths.temporary() as unused,
-        _batch(drills, OperatorConfig(unused, drills.jobs, holds_drills=True), report) as batch,
+        drill_batch(drills, OperatorConfig(unused, drills.jobs, holds_drills=True), report) as batch,
     ):
         for draw in drills.draws:
             for name in fairness.CHECKS:
@@ -206,98 +195,3 @@ def check_drills(drills: Drills, report: Reporter) -> Generator[tuple[Draw, list
                 )
             else:
                 yield update.draw, update.message
-
-
-class _SoleResponder:
-    """Answers every Drill of a command. After a failure that all would share, no other is begun."""
-
-    def __init__(self, responder: Responder) -> None:
-        self.settings, self.repeatable = responder.settings, responder.repeatable
-        self._responder = responder
-        self._fatal: FatalToRun | None = None
-
-    def for_spec(self, _spec: Json) -> Responder:
-        if self._fatal:
-            raise self._fatal
-        return self
-
-    def respond(self, session: Session, journal: FolderJournal) -> Response:
-        try:
-            return self._responder.respond(session, journal)
-        except FatalToRun as error:
-            self._fatal = error
-            raise
-
-
-def _hold(
-    drills: Drills,
-    responder: Responder,
-    out: Path,
-    report: Reporter,
-    narrate: Callable[[Reporter, Update], None],
-    *,
-    first: int = 1,
-    repeats: int = 1,
-    read_only: bool = False,
-    budget: Budget | None = None,
-    adding: bool = False,
-) -> list[Outcome]:
-    settings = _drill_settings(responder.settings, read_only)
-    digests = {draw.id: digest(draw) for draw in drills.draws}
-
-    def record() -> None:
-        if not adding:
-            write_run(out, settings, digests, {}, repeats)
-            return
-        paths.require_writable(out)
-        with FileLock(out / ".lock"):  # Other commands may be adding their drills too.
-            earlier = before.incidents if (before := load_run(out)) else {}
-            write_run(out, settings, earlier | digests, {}, repeats)
-
-    record()
-    config = OperatorConfig(
-        out, drills.jobs, holds_drills=True, responder_for=_SoleResponder(responder).for_spec, budget=budget
-    )
-    outcomes, report.total = [], len(drills.draws) * (repeats - first + 1)
-    with _batch(drills, config, report) as batch:
-        for draw in drills.draws:
-            for repeat in range(first, repeats + 1):
-                batch.add(
-                    "Drill",
-                    draw,
-                    draw.spec | {"agent": settings.agent, "readOnly": read_only, "repeat": repeat},
-                )
-        for update in batch.updates():
-            if update.is_final:
-                outcomes.append(outcome_of(update, out))
-                report.done += 1
-            narrate(report, update)
-    record()  # Now it can say which models were served.
-    return sorted(outcomes, key=lambda outcome: (outcome.scenario, outcome.seed))
-
-
-def _drill_settings(settings: RunSettings, read_only: bool) -> RunSettings:
-    return settings.model_copy(update={"drill": "read-only" if read_only else "repair"})
-
-
-@contextmanager
-def _batch(drills: Drills, config: OperatorConfig, report: Reporter) -> Iterator[Batch]:
-    with connected(drills.provider, report, drills.draws) as kube:
-        access.require_enforcement(site.require(kube))
-        with open_batch(kube, config) as batch:
-            yield batch
-
-
-def _tell_with_grade(report: Reporter, update: Update) -> None:
-    if update.phase == "Graded":
-        report(f"{update.draw.label}: scored {update.status['score']:.2f}, {update.message}")
-    elif update.is_final:
-        report(f"{update.draw.label}: unscored, {update.message}", "warning")
-    else:
-        tell(report, update)
-
-
-def _tell_without_names(report: Reporter, update: Update) -> None:
-    """While the person responds, the terminal is theirs."""
-    if not (update.is_routine or update.is_final or update.phase == "Responding"):
-        report(update.message[:1].upper() + update.message[1:])

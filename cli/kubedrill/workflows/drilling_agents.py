@@ -6,12 +6,13 @@ from pathlib import Path
 from kubedrill.agent.attempt import Agent
 from kubedrill.formats.progress import Reporter
 from kubedrill.workflows import drilling
+from kubedrill.workflows.drill_batch import Drills
 from kubedrill.workflows.outcomes import Completed
 from kubedrill.workflows.several_agents import in_turn, made_ready
 
 
 def drill_each(
-    drills: drilling.Drills,
+    drills: Drills,
     out: Path,
     report: Reporter,
     *,
