@@ -10,7 +10,7 @@ from kubedrill.cluster.health import seconds
 from kubedrill.cluster.kube import ApiError, Kube, service_path
 from kubedrill.formats.cluster_record import ClusterRecord
 from kubedrill.formats.documents import Json
-from kubedrill.formats.snapshot import MACHINERY_WORDS, NANO, Row
+from kubedrill.formats.snapshot import NANO, Row
 
 # A responder may read these. Controllers derive most of them, so their history would tell nothing new.
 _UNWATCHED = {
@@ -53,8 +53,8 @@ def output_rows(recorder: Recorder, logs: dict[Container, set[bytes]], start: in
 
 
 def _is_clean(text: str) -> bool:
-    """A team's program may say "injected" as it starts. That is no reason to refuse its incident."""
-    return not any(word in text.lower() for word in MACHINERY_WORDS)
+    """A program may print where it was built as it starts. That is no reason to refuse its incident."""
+    return "kubedrill" not in text.lower()
 
 
 def _unwatched(kube: Kube, namespace: str, end: int) -> Iterator[Json]:

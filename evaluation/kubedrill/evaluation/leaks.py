@@ -3,25 +3,37 @@
 import base64
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from kubedrill.apps.profile import profile_of
+from kubedrill.evaluation.phrases import Phrase, Text
 from kubedrill.formats.documents import Json
 from kubedrill.formats.incident import Part
 from kubedrill.formats.plan import Plan
-from kubedrill.formats.snapshot import MACHINERY_WORDS
 
 # Shorter values, such as a user's name, turn up in honest text.
 _SHORTEST_SECRET = 8
-# A certificate is random letters, which now and then spell a word.
-_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\\n]*-----END CERTIFICATE-----")
+# Such as `postgres`, `production`, `10485760` or `127.0.0.1`.
+_COMMON_VALUE = re.compile(r"[A-Za-z][a-z]{0,13}|[\d.:]{1,15}")
+_AS_PASSWORD = r"(?:pass(?:word|wd)?[\\\"']*[=:] ?[\\\"']*|://[\w.-]*:)$"
+_PUBLIC_VALUE = re.compile(r"(?:\s*-----BEGIN CERTIFICATE-----[\w+/=\s]*-----END CERTIFICATE-----)+\s*")
 
+# No application has a reason to say these.
+_TOOLS = {
+    "the word kubedrill": Phrase("kubedrill", anywhere=True),
+    "the word chaos": Phrase("chaos", after="toolkit|lib", anywhere=True),
+    "the word kopf": Phrase("kopf", after=r"\.zalando\.org|\.dev/", anywhere=True),
+}
+# Any application may say these. A service mesh's or cert-manager's annotations are on many clusters.
+_WORDS = {
+    "the word chaos": Phrase("chaos", stem=True),
+    "the word kopf": Phrase("kopf"),
+    "the word inject": Phrase("inject", stem=True, not_before=r"(?:(?:dependency|sql|sidecar).?|\.io/)$"),
+    "the word decoy": Phrase("decoy", stem=True),
+}
 
-def exempt_text(plan: Plan) -> str:
-    """A team's manifests may have any word in them, and a Secret of theirs may hold a mere name."""
-    objects = [] if profile_of(plan).trusted else [change.after for change in plan.baseline if change.after]
-    return json.dumps([item["metadata"] if item["kind"] == "Secret" else item for item in objects]).lower()
+type _Sought = list[tuple[str, Phrase]]
 
 
 def clean(
@@ -31,36 +43,66 @@ def clean(
     seed: int,
     neighbours: Iterable[str],
     objects: Iterable[Json],
-    exempt: str = "",
+    plan: Plan | None = None,
 ) -> Part:
-    """`objects` are as the cluster gave them, with the Secrets' values."""
-    forbidden = {f"the word {word}": [word] for word in MACHINERY_WORDS}
-    forbidden["the scenario's name"] = [scenario.replace("-", space) for space in ("-", "_", " ", "")]
-    forbidden |= {f"another incident's namespace, {name}": [name] for name in neighbours}
-    for secret in (item for item in objects if item["kind"] == "Secret"):
-        for encoded in secret.get("data", {}).values():
-            value = base64.b64decode(encoded).decode(errors="replace")
-            if len(value) >= _SHORTEST_SECRET:
-                spellings = forbidden.setdefault(f"a value of Secret {secret['metadata']['name']}", [])
-                spellings += [value.lower(), encoded.lower()]
-    # A bare small number is everywhere, so it counts only where it is called a seed.
-    the_seed = re.compile(rf"seed[\W_]{{0,4}}{seed}\b" + (rf"|[a-z]-{seed}\b" if seed >= 10_000 else ""))
+    """`objects` are as the cluster gave them, with the Secrets' values. With no plan, it is of the shop."""
+    team = plan if plan and not profile_of(plan).trusted else None
+    ordinary = [*_WORDS.items(), *_names_of_the_draw(scenario, seed)]
+    sought = [
+        *_TOOLS.items(),
+        *((f"another incident's namespace, {name}", Phrase(name)) for name in neighbours),
+        *_secret_values(objects, common_words=team is not None),
+    ]
+    sought = _for_team(team, sought, ordinary) if team else [*sought, *ordinary]
+    sought = list(dict.fromkeys(sought))  # A Secret is here once for each time that it was seen.
 
     files = sorted(path for path in snapshot.rglob("*") if path.is_file())
     leaks = []
     for path in files:
         name = path.relative_to(snapshot).as_posix()
-        text = f"{name}\n{_CERTIFICATE.sub('', path.read_text(encoding='utf-8'))}".lower()
-        leaks += [
-            f"{name} holds {what}"
-            for what, spellings in forbidden.items()
-            if any(s in text and s not in exempt for s in spellings)
-        ]
-        if the_seed.search(text):
-            leaks.append(f"{name} holds the seed")
+        text = Text(name.encode(errors="replace") + b"\n" + path.read_bytes())
+        found = dict.fromkeys(what for what, phrase in sought if text.holds(phrase))
+        leaks += [f"{name} holds {what}" for what in found]
     return Part(
         name="clean",
         passed=not leaks,
         finding="; ".join(leaks[:3]) or f"{len(files)} files hold nothing of the machinery",
-        observations={"files": len(files), "searched_for": [*forbidden, "the seed"], "leaks": leaks},
+        observations={"files": len(files), "searched_for": list(dict(sought)), "leaks": leaks},
     )
+
+
+def _for_team(plan: Plan, sought: _Sought, ordinary: _Sought) -> _Sought:
+    """A team's manifests and programs may say anything. An ordinary word leaks only if a change brings it."""
+    objects = [change.after for change in plan.baseline if change.after]
+    theirs = _text([item["metadata"] if item["kind"] == "Secret" else item for item in objects])
+    ours = _text([[one.after, one.manager] for part in plan.changes_by_role().values() for one in part])
+    brought = [(what, phrase) for what, phrase in ordinary if ours.holds(phrase)]
+    return [(what, one) for what, one in (*sought, *brought) if not theirs.holds(one._replace(before=""))]
+
+
+def _names_of_the_draw(scenario: str, seed: int) -> Iterator[tuple[str, Phrase]]:
+    for space in ("-", "_", " ", ""):
+        yield "the scenario's name", Phrase(scenario.replace("-", space))
+    # A bare small number is everywhere, so it counts only where it is called a seed.
+    yield "the seed", Phrase("seed", after=rf"[\W_]{{0,4}}{seed}\b(?!\.\d)", anywhere=True)
+    if seed >= 10_000:
+        yield "the seed", Phrase(f"-{seed}", before="[a-z]$", after=r"(?!\w)", anywhere=True)
+
+
+def _secret_values(objects: Iterable[Json], *, common_words: bool) -> Iterator[tuple[str, Phrase]]:
+    """With `common_words`, a value that is an everyday word counts only where it is called a password."""
+    for secret in (item for item in objects if item["kind"] == "Secret"):
+        what = f"a value of Secret {secret['metadata']['name']}"
+        for encoded in (secret.get("data") or {}).values():
+            value = base64.b64decode(encoded).decode(errors="replace").strip()
+            if len(value) < _SHORTEST_SECRET or _PUBLIC_VALUE.fullmatch(value):
+                continue
+            yield what, Phrase(encoded, anywhere=True)
+            if common_words and _COMMON_VALUE.fullmatch(value):
+                yield what, Phrase(value, before=_AS_PASSWORD)
+            else:
+                yield what, Phrase(value, anywhere=True)
+
+
+def _text(value: object) -> Text:
+    return Text(json.dumps(value, ensure_ascii=False).encode(errors="replace"))

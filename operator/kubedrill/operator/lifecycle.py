@@ -27,7 +27,7 @@ from kubedrill.drills.data_check import read_data_check
 from kubedrill.drills.responder import Responder
 from kubedrill.drills.session import PagedIncident, Session, open_session
 from kubedrill.evaluation.journal import FolderJournal
-from kubedrill.evaluation.leaks import clean, exempt_text
+from kubedrill.evaluation.leaks import clean
 from kubedrill.evaluation.trial import Attempt
 from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
@@ -169,7 +169,7 @@ def certify(draw: Draw, testbed: Testbed, observer: Observer, out: Path) -> None
                     seed=draw.seed,
                     neighbours=sorted((neighbours | _namespaces(testbed)) - {plan.namespace}),
                     objects=[sighting.item for sighting in play.recorder.objects],
-                    exempt=exempt_text(plan),
+                    plan=plan,
                 )
             )
         except Refused as refused:

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from kubedrill.agent.programs.reading import Snapshot
-from kubedrill.evaluation.leaks import clean, exempt_text
+from kubedrill.evaluation.leaks import clean
 from kubedrill.formats.documents import Json
 from kubedrill.formats.incident import Record
 
@@ -44,7 +44,7 @@ def leak_problems(record: Record, folder: Path, snapshot: Snapshot, neighbours: 
         seed=record.seed,
         neighbours=neighbours,
         objects=secrets,
-        exempt=exempt_text(record.plan),
+        plan=record.plan,
     )
     bare = [
         f"{history.name} shows a value"
