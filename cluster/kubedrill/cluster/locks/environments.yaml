@@ -25,6 +25,7 @@ conda:
     python: [python 3.13.*, libstdcxx]
     on-call: [kubernetes-client ==1.34.3, curl]
     text-tools: [grep, sed, gawk, findutils, diffutils, jq]
+    helm: [kubernetes-helm 4.2.*]
     # Only for the test that runs Harbor. Later ones need Buildx, and refuse conda-forge's, which has no version.
     compose: [docker-compose 2.39.*]
   linux-aarch64:
