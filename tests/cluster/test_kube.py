@@ -1,14 +1,14 @@
 """The adapter, against a server on loopback."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.cluster.kube import ApiError
 from kubedrill.cluster.streams import Streams
 from tests.support import eventually
+from tests.support.api_server import client_of
 
 
 @pytest.fixture
@@ -31,16 +31,8 @@ def answering(tmp_path):
             self.end_headers()
             self.wfile.write(json.dumps({"message": f"status {status}"}).encode())
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        config = {
-            "clusters": [{"name": "c", "cluster": {"server": f"http://127.0.0.1:{server.server_port}"}}],
-            "contexts": [{"name": "c", "context": {"cluster": "c"}}],
-            "current-context": "c",
-        }
-        (tmp_path / "config").write_text(json.dumps(config))
-        yield Kube(tmp_path / "config"), statuses
-        server.shutdown()
+    with client_of(Handler, tmp_path) as kube:
+        yield kube, statuses
 
 
 def test_a_busy_api_is_asked_again(answering):

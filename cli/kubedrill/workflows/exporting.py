@@ -19,7 +19,11 @@ def export_experiment(selection: Selection, report: Reporter) -> Json:
         return exported(select(selection, report, cluster_decoys=False)[0].plan)
     if selection.seed is not None:
         raise BadInput("an incident has its seed already: leave --seed out")
-    return exported(with_shop(load(Record, IncidentFolder(source).record).plan))
+    plan = load(Record, file := IncidentFolder(source).record).plan
+    try:
+        return exported(with_shop(plan))
+    except BadInput as error:
+        raise BadInput(f"{file}: {error}") from error
 
 
 def export_harbor(folder: Path, out: Path, offline: bool, report: Reporter) -> list[Path]:

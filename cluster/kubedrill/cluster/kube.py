@@ -1,12 +1,14 @@
 """The one adapter over the Kubernetes client. Objects are plain JSON, which is several times faster."""
 
+import copy
 import json
 import logging
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import urllib3
 import yaml
@@ -30,10 +32,13 @@ _WHEN_BUSY = urllib3.Retry(
     allowed_methods=None,
     raise_on_status=False,
 )
+# With any of these in a name, a request would reach another object than the one that it names.
+_MISLEADING = re.compile(r"[?#%\\]|/\.{0,2}(/|$)")
 
 _log = logging.getLogger(__name__)
 
 type Query = Mapping[str, str]
+type WriteCheck = Callable[[str, str, Any], None]  # Given the method, the path and the body, it may raise.
 
 
 class ApiError(KubedrillError):
@@ -42,6 +47,10 @@ class ApiError(KubedrillError):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
+
+
+class OutOfScope(BadInput):
+    """A write was not sent, since its object is not the writer's to change."""
 
 
 def path_of(kind: str, namespace: str | None = None, name: str | None = None) -> str:
@@ -71,6 +80,17 @@ class Kube:
             self.settings.proxy = None
         self._client = client.ApiClient(self.settings)
         self._tls_error: type[Exception] = client.ApiException
+        self._write_checks: tuple[WriteCheck, ...] = (_require_plain_path,)
+
+    def checked_by(self, check: WriteCheck) -> Self:
+        """The same connection, on which every write must pass this check too."""
+        checked = copy.copy(self)
+        checked._write_checks = (*self._write_checks, check)
+        return checked
+
+    def _check_write(self, method: str, path: str, body: object = None) -> None:
+        for check in self._write_checks:
+            check(method, path, body)
 
     def open(
         self,
@@ -82,6 +102,8 @@ class Kube:
         content_type: str = "application/json",
         timeout: float | None = TIMEOUT,
     ) -> urllib3.HTTPResponse:
+        if method != "GET":
+            self._check_write(method, path, body)
         request = self._client.param_serialize(
             method,
             path,
@@ -176,6 +198,7 @@ class Kube:
         """The client's connection to a new process in a container. `execution` wraps it."""
         from kubernetes.stream import ws_client
 
+        self._check_write("POST", f"{_path(pod)}/exec")
         query = {"container": container, "command": command, "stdin": True, "stdout": True, "stderr": True}
         url = ws_client.get_websocket_url(f"{self.settings.host}{_path(pod)}/exec", query.items())
         headers = {"authorization": header} if (header := self.authorization()) else {}
@@ -211,6 +234,11 @@ def service_path(namespace: str, service: str, path: str) -> str:
 
 def _path(entity: Entity) -> str:
     return path_of(entity.kind, entity.namespace, entity.name)
+
+
+def _require_plain_path(method: str, path: str, _body: object) -> None:
+    if _MISLEADING.search(path):
+        raise OutOfScope(f"{method} {path} was not sent: it holds a name that no Kubernetes object has")
 
 
 def _writing(manager: str) -> dict[str, str]:

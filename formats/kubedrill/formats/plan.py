@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field
 
 from kubedrill.formats.application import DataCheck
 from kubedrill.formats.documents import Json, Strict
-from kubedrill.formats.entity import CLUSTER, CLUSTER_WIDE, Entity
+from kubedrill.formats.entity import CLUSTER, CLUSTER_WIDE, KINDS, Entity
 from kubedrill.formats.scenario import Deadlines, Evidence, Need, Settle
 
 type Difficulty = Literal["easy", "normal", "hard"]
@@ -112,9 +112,22 @@ class Plan(Strict):
         ]
         return [change for change in changes if change.entity.namespace == CLUSTER]
 
+    def settled(self) -> list[Entity]:
+        """The objects that its settling steps change."""
+        keys = ((step.object or f"Deployment/{step.deployment}").partition("/") for step in self.settle)
+        return [
+            Entity(CLUSTER if kind in KINDS and not KINDS[kind].namespaced else self.namespace, kind, name)
+            for kind, _, name in keys
+        ]
+
+    def cluster_objects(self) -> set[Entity]:
+        """The objects with no namespace that it changes or settles."""
+        changed = {change.entity for change in self.beyond_namespace()}
+        return changed | {entity for entity in self.settled() if entity.namespace == CLUSTER}
+
     @property
     def cluster_wide(self) -> bool:
-        return bool(self.beyond_namespace())
+        return bool(self.cluster_objects())
 
     def cluster_object_names(self) -> dict[str, list[str]]:
         """The names of its objects that have no namespace, by kind."""

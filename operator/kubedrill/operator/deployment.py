@@ -16,12 +16,13 @@ from kubedrill.formats.entity import CLUSTER_WIDE, Entity
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.plan import Plan
 from kubedrill.operator import hosting
+from kubedrill.planning.scope import connection_for
 
 
 @contextmanager
 def deployed(plan: Plan, testbed: Testbed) -> Iterator[Monitor]:
     kube, registry, pacer, stop = testbed.kube, testbed.site.registry, testbed.pacer, testbed.stop
-    profile = profile_of(plan)
+    profile, confined = profile_of(plan), connection_for(plan, kube)
     namespace, *contents = plan.baseline
     name = namespace.entity.name
     monitor = Monitor(kube, name)
@@ -30,7 +31,7 @@ def deployed(plan: Plan, testbed: Testbed) -> Iterator[Monitor]:
         undoing = undone_on_exit(kube, "namespace", remove, namespace=name, cluster_wide=plan.cluster_wide)
         waive = cleanup.enter_context(undoing)
         try:
-            changes.make(kube, namespace, registry, stop)
+            changes.make(confined, namespace, registry, stop)
         except ApiError as error:
             if error.status == 409:  # Another run has just made it.
                 waive()
@@ -45,7 +46,7 @@ def deployed(plan: Plan, testbed: Testbed) -> Iterator[Monitor]:
                     manifests.await_ready(kube, name, stop, but=profile.pods_at_once - 1)
                 if change.leaves_replicas:
                     pacer.await_room(stop)
-                changes.make(kube, change, registry, stop)
+                changes.make(confined, change, registry, stop)
             for kind in profile.awaited_kinds:
                 manifests.await_ready(kube, name, stop, kind=kind)
         cleanup.enter_context(pacer.observed(name, stop))

@@ -22,6 +22,7 @@ from kubedrill.formats.plan import Burst, Change, Plan, Stage
 from kubedrill.formats.scenario import Settle
 from kubedrill.operator import activities
 from kubedrill.planning.schedule import OPENING
+from kubedrill.planning.scope import connection_for
 
 STEADY_WITHIN = 45
 
@@ -57,7 +58,7 @@ class Experiment:
         self._plan = plan
         self._document = compile_experiment(plan)
         self._configuration = self._document["configuration"] | {
-            "kube": kube,
+            "kube": connection_for(plan, kube),
             "registry": registry,
             "stop": stop,
         }

@@ -21,15 +21,14 @@ from kubedrill.operator import activities
 from kubedrill.operator.deployment import deployed
 from kubedrill.operator.experiment import STEADY_WITHIN, activity, compile_experiment
 from kubedrill.operator.sweeping import sweep
-from kubedrill.planning.scope import runs_alone
+from kubedrill.planning.scope import connection_for, require_own, runs_alone
 
 _EXTENSION = "kubedrill"
 _staged = ExitStack()  # chaoslib calls `cleanup_control` with no argument, so this cannot be passed to it.
 
 
 def exported(plan: Plan) -> Json:
-    if not profile_of(plan).trusted:
-        raise BadInput("an incident of your own application cannot be exported: replay it with `generate`")
+    _require_exportable(plan)
     experiment = compile_experiment(plan)
     experiment["title"] = experiment["title"].replace("$", "$$")  # chaoslib reads $name as its variable.
     # The control waits for the shop to settle, so the hypothesis need allow no time for that.
@@ -63,7 +62,14 @@ def cleanup_control() -> None:
     _staged.close()
 
 
+def _require_exportable(plan: Plan) -> None:
+    if not profile_of(plan).trusted:
+        raise BadInput("an incident of your own application cannot be exported: replay it with `generate`")
+    require_own(plan)
+
+
 def _stage(plan: Plan, configuration: Json) -> None:
+    _require_exportable(plan)  # The file may have been edited since, or exported by an earlier release.
     named, stop = configuration["context"], threading.Event()
     kube = Kube(context=named) if named else providers.kept().connect()
     if not (known := site.load(kube)):
@@ -85,5 +91,5 @@ def _stage(plan: Plan, configuration: Json) -> None:
     log.info("Starting the shop in %s", configuration["namespace"])
     monitoring.await_ready(kube)
     _staged.enter_context(deployed(plan, Testbed(kube, known, Pacer(), stop)))
-    configuration |= {"kube": kube, "registry": known.registry, "stop": stop}
+    configuration |= {"kube": connection_for(plan, kube), "registry": known.registry, "stop": stop}
     activities.health(RECOVERED_SECONDS, STEADY_WITHIN, configuration)

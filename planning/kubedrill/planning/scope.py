@@ -1,21 +1,36 @@
 """How far a plan reaches."""
 
+import re
+
 from kubedrill.apps.profile import profile_of
-from kubedrill.cluster.ownership import OWNER
+from kubedrill.cluster import write_scope
+from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.ownership import OWNER, SHARED
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import CLUSTER, CLUSTER_WIDE, RECORDED, Entity
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Plan
 
+_NAMESPACE_NAME = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
+
+
+def connection_for(plan: Plan, kube: Kube) -> Kube:
+    """What a plan asks for is written through this. It reaches no further than `require_allowed` saw."""
+    return write_scope.confined(kube, plan.namespace, plan.cluster_objects())
+
 
 def runs_alone(plan: Plan) -> bool:
     """Whether any object of it could act on another namespace."""
     versions = [item for change in plan.beyond_namespace() for item in (change.before, change.after) if item]
-    return not all(_confined(item, plan.namespace) for item in versions)
+    patched = any(one.kind in CLUSTER_WIDE for one in plan.settled())  # A patch can widen a selector.
+    return patched or not all(_confined(item, plan.namespace) for item in versions)
 
 
 def require_own(plan: Plan) -> None:
     """A stored plan may come from anybody. It can do no more than a scenario file could."""
+    # Clearing up removes whatever has the namespace's name as its owner.
+    if not _NAMESPACE_NAME.fullmatch(plan.namespace) or plan.namespace in (SHARED, CLUSTER):
+        raise BadInput(f"its plan's namespace cannot be named {plan.namespace!r}")
     changes = [*plan.baseline, *(change for part in plan.changes_by_role().values() for change in part)]
     for item in (item for change in changes for item in (change.before, change.after) if item):
         try:
@@ -30,8 +45,12 @@ def require_own(plan: Plan) -> None:
         if not own:
             raise BadInput(f"its plan changes {entity}, which is not the incident's own")
     made = {change.entity for change in changes if change.before is None}
-    if plan.baseline[0].entity.kind != "Namespace" or any(change.entity not in made for change in changes):
+    opens = plan.baseline and plan.baseline[0].entity.kind == "Namespace" and not plan.baseline[0].before
+    if not opens or any(change.entity not in made for change in changes):
         raise BadInput("its plan changes an object that it did not create")
+    for entity in plan.settled():
+        if entity not in made:
+            raise BadInput(f"its plan settles {entity}, which is not the incident's own")
     if any(
         index not in range(len(plan.changes_by_role()[role]))
         for b in plan.schedule
