@@ -2,62 +2,50 @@
 
 import asyncio
 import json
-import random
-import secrets
 import socket
 import time
 from collections import deque
-from typing import Any
 
 import aiohttp
 from aiohttp import web
 
-BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
-PATIENCE_SECONDS = 8
-METRICS = ("probe_requests_total", "probe_failures_total", "probe_seconds_total")
+from monitoring.checks import Json
+from monitoring.journey import User, as_hurl
 
-type Step = dict[str, Any]
+BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+METRICS = ("probe_requests_total", "probe_failures_total", "probe_seconds_total")
 
 
 class Crowd:
-    def __init__(self, url: str, journeys: list[list[Step]], service: str | None) -> None:
-        """With a `service`, what they meet is published as its metrics."""
-        self.service = service
+    def __init__(self, settings: Json) -> None:
+        """With a `service`, what they meet is published as its metrics. `host` is their Host header."""
+        self.service = settings.get("service")
+        self._url, self._host = settings["url"], settings.get("host")
+        journeys = [[as_hurl(step) for step in steps] for steps in settings["journeys"]]
         self.totals = {step["request"]: dict.fromkeys(METRICS, 0.0) for steps in journeys for step in steps}
         self.outcomes: deque[tuple[float, str | None]] = deque(maxlen=20_000)
-        self.task = asyncio.create_task(self._arrive(url, journeys))
+        self.task = asyncio.create_task(self._arrive(journeys))
 
-    async def _arrive(self, url: str, journeys: list[list[Step]]) -> None:
+    async def _arrive(self, journeys: list[list[Json]]) -> None:
         """New users come however the last ones fared."""
         async with (
             aiohttp.ClientSession(
-                url,
                 connector=aiohttp.TCPConnector(force_close=True, family=socket.AF_INET),
-                timeout=aiohttp.ClientTimeout(total=PATIENCE_SECONDS),
-                headers={"User-Agent": BROWSER, "Content-Type": "application/json"},
+                cookie_jar=aiohttp.DummyCookieJar(),
+                headers={"User-Agent": BROWSER} | ({"Host": self._host} if self._host else {}),
             ) as session,
             asyncio.TaskGroup() as users,
         ):
             while True:
                 for journey in journeys:
-                    users.create_task(self._travel(session, journey))
+                    users.create_task(self._travel(User(session, self._url, journey[0]), journey))
                     await asyncio.sleep(1 / len(journeys))
 
-    async def _travel(self, session: aiohttp.ClientSession, journey: list[Step]) -> None:
-        cookies, number = {"session": secrets.token_hex(8)}, str(random.randint(1, 100))
+    async def _travel(self, user: User, journey: list[Json]) -> None:
         for step in journey:
-            method, path = step["request"].replace("{n}", number).split()
-            body = json.dumps(step["json"]).replace("{n}", number) if "json" in step else None
-            began, headers = time.monotonic(), step.get("headers")
-            try:
-                async with session.request(
-                    method, path, data=body, headers=headers, cookies=cookies, allow_redirects=False
-                ) as response:
-                    await response.read()
-                    failure = None if response.ok else f"answered {response.status}"
-            except (aiohttp.ClientError, TimeoutError) as error:
-                failure = f"failed with {type(error).__name__}"
-            self.outcomes.append((time.time(), failure and f"{method} {path} {failure}"))
+            began = time.monotonic()
+            failure = await user.take(step)
+            self.outcomes.append((time.time(), failure))
             for metric, amount in zip(METRICS, (1, bool(failure), time.monotonic() - began), strict=True):
                 self.totals[step["request"]][metric] += amount
             if failure:
@@ -72,7 +60,7 @@ crowds: dict[str, Crowd] = {}
 async def start(request: web.Request) -> web.Response:
     wanted = await request.json()
     await stop(request)
-    crowds[request.match_info["name"]] = Crowd(wanted["url"], wanted["journeys"], wanted.get("service"))
+    crowds[request.match_info["name"]] = Crowd(wanted)
     return web.json_response({})
 
 

@@ -1,11 +1,22 @@
 """An `app.yaml`: where an application's users enter, and what they do. See docs/own-application.md."""
 
 import re
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Discriminator,
+    Field,
+    StringConstraints,
+    Tag,
+    field_validator,
+    model_validator,
+)
 
 from kubedrill.formats.documents import Json, Strict
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.hurl.files import steps_in
 
 FILE = "app.yaml"
 
@@ -30,6 +41,7 @@ class EntryService(Strict):
 class JourneyStep(Strict):
     request: str
     body: Any = Field(None, alias="json")
+    form: dict[str, Annotated[str, Field(coerce_numbers_to_str=True)]] | None = None
     headers: dict[str, str] = {}
 
     @model_validator(mode="before")
@@ -44,8 +56,39 @@ class JourneyStep(Strict):
             raise ValueError(f"{request!r} is not a method and a path, such as GET /notes")
         return f"{(found[1] or 'GET').upper()} {found[2]}"
 
+    @model_validator(mode="after")
+    def _has_one_body(self) -> Self:
+        if self.form is not None and self.body is not None:
+            raise ValueError("give json or form, not both")
+        return self
+
+
+class HurlJourney(Strict):
+    hurl: Annotated[str, StringConstraints(strip_whitespace=True)]
+    variables: dict[str, str | bool | int | float] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_its_file(cls, fields: Any) -> Any:
+        return {"hurl": fields} if isinstance(fields, str) else fields
+
+
+class _ReadHurlJourney(HurlJourney):
+    steps: list[Json]
+
+
+def _form_of(journey: object) -> str:
+    named = isinstance(journey, str) and journey.strip().lower().endswith(".hurl")
+    is_file = (named and not _REQUEST.fullmatch(str(journey))) or (
+        isinstance(journey, dict) and "hurl" in journey
+    )
+    return "file" if is_file or isinstance(journey, HurlJourney) else "steps"
+
 
 type Journey = Annotated[list[JourneyStep], BeforeValidator(_listed), Field(min_length=1)]
+type AnyJourney = Annotated[
+    Annotated[Journey, Tag("steps")] | Annotated[HurlJourney, Tag("file")], Discriminator(_form_of)
+]
 type Paths = Annotated[
     list[Annotated[str, StringConstraints(strip_whitespace=True)]], BeforeValidator(_listed)
 ]
@@ -65,7 +108,7 @@ class Workload(Strict):
 class Description[W: Workload](Strict):
     entry: EntryService
     journeys: Annotated[
-        list[Journey], BeforeValidator(_listed), Field(min_length=1, max_length=_MOST_JOURNEYS)
+        list[AnyJourney], BeforeValidator(_listed), Field(min_length=1, max_length=_MOST_JOURNEYS)
     ]
     namespace: Label | None = None
     manifests: Paths = ["."]
@@ -87,10 +130,28 @@ class Description[W: Workload](Strict):
             given["data_check"] = given.pop("keepsake")
         return given
 
-    def traffic(self, service: str, namespace: str, port: int | None) -> Json:
-        """What the users are told."""
-        journeys = [
-            [step.model_dump(by_alias=True, exclude_defaults=True) for step in journey]
-            for journey in self.journeys
-        ]
-        return {"url": f"http://{service}.{namespace}.svc.cluster.local.:{port}", "journeys": journeys}
+    def with_hurl_files(self, folder: Path) -> Self:
+        """With the files that its journeys name read, as `traffic` needs them."""
+        journeys, problems = list(self.journeys), []
+        for index, journey in enumerate(journeys):
+            if isinstance(journey, HurlJourney):
+                try:
+                    steps = steps_in(folder / journey.hurl, journey.variables)
+                    journeys[index] = _ReadHurlJourney(hurl=journey.hurl, steps=steps)
+                except BadInput as error:
+                    problems.append(str(error))
+        if problems:
+            raise BadInput("\n".join(problems))
+        return self.model_copy(update={"journeys": journeys})
+
+    def traffic(self, service: str, namespace: str, port: int | None, host: str | None = None) -> Json:
+        """The traffic generator's settings. `host` is the Host header of a request that states none."""
+        url = f"http://{service}.{namespace}.svc.cluster.local.:{port}"
+        return {"url": url, "journeys": list(map(_steps, self.journeys))} | ({"host": host} if host else {})
+
+
+def _steps(journey: AnyJourney) -> list[Json]:
+    if isinstance(journey, list):
+        return [step.model_dump(by_alias=True, exclude_defaults=True) for step in journey]
+    assert isinstance(journey, _ReadHurlJourney), "with_hurl_files comes first"
+    return journey.steps

@@ -70,6 +70,7 @@ class OwnApplication:
 def load_app(path: Path, progress: Progress) -> OwnApplication:
     file = path / FILE if path.is_dir() else path
     described, folder, notes = load(Description[Workload], file), file.parent, Notes()
+    described = described.with_hurl_files(folder)
     rule_files = [folder / name for name in described.rules]
     others = {one.resolve() for one in (file, *rule_files)}
     found = objects_in([folder / name for name in described.manifests], others, notes)
