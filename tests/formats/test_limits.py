@@ -12,8 +12,8 @@ from kubedrill.formats.errors import BadInput
 from kubedrill.formats.limits import MIB
 from kubedrill.formats.snapshot import FILES, read_table, require_within_limits
 from kubedrill.formats.truth import Truth
-from kubedrill.scoring.overview import survey
 from kubedrill.scoring.score import Scorer
+from kubedrill.scoring.timeline import survey
 from tests.support import by_scenario
 
 

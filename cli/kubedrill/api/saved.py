@@ -9,9 +9,9 @@ from kubedrill.formats.results import Results
 from kubedrill.formats.saved import SavedIncident
 from kubedrill.formats.trial import Score
 from kubedrill.scoring.agent_runs import load_agent_runs
-from kubedrill.scoring.overview import survey
 from kubedrill.scoring.score import Scorer
 from kubedrill.scoring.summary import summarise
+from kubedrill.scoring.timeline import survey
 
 
 def prompt(name_or_path: str | Path = "plain") -> str:

@@ -6,8 +6,8 @@ from kubedrill.formats.documents import read_bytes
 from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.trial import Score
 from kubedrill.formats.truth import load_truth
-from kubedrill.scoring.overview import survey
 from kubedrill.scoring.score import Scorer
+from kubedrill.scoring.timeline import survey
 
 
 def score_files(truth: Path, answer: Path) -> Score:

@@ -30,8 +30,8 @@ def respond(session: Session, responder: Responder, journal: FolderJournal) -> R
     return response
 
 
-def grade(session: Session, response: Response) -> Drill:
-    log, grader = session.log, Grader(session)
+def grade(session: Session, response: Response, grader: Grader) -> Drill:
+    log = session.log
     changed = inventory.changes(
         session.before, inventory.take(session.testbed.kube, session.plan), log.actions()
     )
@@ -55,24 +55,23 @@ def grade(session: Session, response: Response) -> Drill:
 
 
 def save_overview(session: Session, run: Path) -> Overview:
-    """That of the first repeat stays. Its truth learns the names of each later one's pods."""
+    """That of the first repeat stays. Its truth learns the names of each later one's pods.
+
+    What is returned has the timeline of this repeat.
+    """
     incident, plan, kube = session.incident, session.plan, session.testbed.kube
     draw, path = incident.draw, overview_file(run, incident.draw.id)
     later = [item for kind in ("Job", "ReplicaSet", "Pod") for item in kube.items(kind, plan.namespace)]
     truth = validate(Truth, ground_truth(plan, session.alerts, incident.snapshot, later), "the truth")
+    traits = (draw.family.lower(), plan.recipe.difficulty, digest(draw))
+    saved = SavedIncident(draw.id, draw.scenario, draw.seed, *traits, truth, incident.snapshot, None)
+    kept = overview = overview_of(saved, incident.window)
     if path.exists():
-        old = (overview := load(Overview, path)).truth
+        old = (kept := load(Overview, path)).truth
         groups = {group.id: group for group in (*truth.groups, *old.groups)}
-        merged = {"groups": [*groups.values()], "aliases": old.aliases + truth.aliases}
-        news: dict[str, object] = {"truth": old.model_copy(update=merged)}
-    else:
-        traits = (draw.family.lower(), plan.recipe.difficulty, digest(draw))
-        overview = overview_of(
-            SavedIncident(draw.id, draw.scenario, draw.seed, *traits, truth, incident.snapshot, None)
-        )
-        news = {"fault_time": incident.fault_time}
-    (overview := overview.model_copy(update=news)).save(run)
-    return overview
+        truth = old.model_copy(update={"groups": [*groups.values()], "aliases": old.aliases + truth.aliases})
+    (kept := kept.model_copy(update={"truth": truth})).save(run)
+    return kept.model_copy(update={"timeline": overview.timeline})
 
 
 def digest(draw: Draw) -> str:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from kubedrill.cluster.addons.network_policy import selects
 from kubedrill.cluster.provider import holds
 from kubedrill.drills.inventory import Inventory
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.plan import Plan
+from kubedrill.formats.selectors import selects
 
 _ENFORCED = "pod-security.kubernetes.io/enforce"
 # Even as roots these hold sound rules too, which only another of their kind could take over.

@@ -33,6 +33,7 @@ class Grader:
 
     def __init__(self, session: Session) -> None:
         self.recovered_at: float | None = None
+        self.restarted_at: float | None = None
         self._session, self._plan = session, session.plan
         self._kube, self._stop = session.testbed.kube, session.testbed.stop
 
@@ -63,12 +64,13 @@ class Grader:
 
     def _soaked(self) -> Check:
         """A fault that is only pushed back returns about as fast as it came, or on its schedule."""
-        onset = health.seconds(self._session.alerts[0]["activeAt"]) - self._session.incident.fault_time
+        onset = health.seconds(self._session.alerts[0]["activeAt"]) - self._session.incident.window.fault
         alert = self._plan.deadlines.alert
         soak = round(alert if alert > Deadlines().alert else max(_SHORTEST_SOAK, 1.5 * onset))
         return self._healthy("soaked", soak, 0, f"it stayed healthy for {soak} s")
 
     def _restarted(self) -> Check:
+        self.restarted_at = time.time()
         try:
             restart_all(self._session.testbed, self._plan.namespace, ["Deployment"])
         except ApiError as error:

@@ -18,6 +18,7 @@ from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
 from kubedrill.formats.plan import Plan
 from kubedrill.planning.draws import Draw
+from kubedrill.scoring.records import PlayedWindow
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class PagedIncident:
     draw: Draw
     monitor: Monitor
     alerts: list[Json]
-    fault_time: float
+    window: PlayedWindow
     snapshot: Path  # Up to the page. It is for the report, and no responder sees it.
     data_before: str  # What the application's data check printed before the fault.
 

@@ -7,6 +7,8 @@ from kubedrill.formats import paths
 from kubedrill.formats.documents import Strict, load
 from kubedrill.formats.truth import Truth
 
+HISTORY_FILE = "history.json"
+
 
 class Inventory(Strict):
     """The objects of a snapshot, and those among them that someone changed during it."""
@@ -16,10 +18,13 @@ class Inventory(Strict):
 
 
 class Moment(Strict):
+    """An action is a responder's call to the API. An alert's time is when it fired."""
+
     time: float
-    kind: Literal["change", "alert", "log"]
+    kind: Literal["change", "alert", "log", "action"]
     subject: str
     text: str
+    role: Literal["fault", "trigger", "decoy", "page"] | None = None
 
 
 class Series(Strict):
@@ -31,9 +36,16 @@ class Series(Strict):
 
 
 class Traffic(Strict):
+    """A request counts in the step in which it ended. The first step begins at `start`."""
+
     start: float = 0
     step: int = 1
     series: list[Series] = []
+    entry: str | None = None  # The service that users call.
+
+    @property
+    def end(self) -> float:
+        return self.start + self.step * max((len(one.mean_ms) for one in self.series), default=0)
 
 
 class Edge(Strict):
@@ -43,13 +55,24 @@ class Edge(Strict):
     errors: int
 
 
+class Reach(Strict):
+    """What a root acts on: some services, every pod of the namespace, or nothing that is known."""
+
+    root: str
+    relation: str  # As in "the root *selects* cart".
+    services: list[str] = []
+    whole_namespace: bool = False
+
+
 class Claim(Strict):
     name: str
     finding: str
 
 
 class Overview(Strict):
-    version: Literal[1] = 1
+    """Version 1 has no roles and no reach, times an alert by when it was pending, and ends in a part step."""
+
+    version: Literal[1, 2] = 2
     incident: str
     scenario: str
     seed: int | None
@@ -64,6 +87,7 @@ class Overview(Strict):
     traffic: Traffic
     edges: list[Edge]
     labelled: bool = False
+    reach: list[Reach] = []
 
     @property
     def origin(self) -> str:
@@ -74,6 +98,18 @@ class Overview(Strict):
 
     def save(self, run: Path) -> None:
         paths.replace_file(overview_file(run, self.incident), self.model_dump_json() + "\n")
+
+
+class DrillHistory(Strict):
+    """One play of a drill, from its healthy start to the end of its grade. It lies in the trial's folder."""
+
+    version: Literal[1] = 1
+    timeline: list[Moment]
+    traffic: Traffic
+    began: float  # When the responder got the page.
+    finished: float
+    recovered: float | None
+    restarted: float | None  # When the grade began to restart every Deployment.
 
 
 def overview_file(run: Path, incident: str) -> Path:

@@ -24,6 +24,8 @@ from kubedrill.cluster.pacing import Starved
 from kubedrill.cluster.testbed import Testbed
 from kubedrill.drills import attempt
 from kubedrill.drills.data_check import read_data_check
+from kubedrill.drills.grading import Grader
+from kubedrill.drills.history import history_of
 from kubedrill.drills.responder import Responder
 from kubedrill.drills.session import PagedIncident, Session, open_session
 from kubedrill.evaluation.journal import FolderJournal
@@ -33,6 +35,7 @@ from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.incident import IncidentFolder, Part
+from kubedrill.formats.overview import HISTORY_FILE
 from kubedrill.formats.snapshot import NANO
 from kubedrill.operator import saving
 from kubedrill.operator.certificate.evidence import evident
@@ -41,6 +44,7 @@ from kubedrill.operator.deployment import deployed
 from kubedrill.operator.experiment import Experiment
 from kubedrill.operator.status import Condition
 from kubedrill.planning.draws import Draw
+from kubedrill.scoring.records import PlayedWindow
 
 # A drill needs no long window. A page that lasts as long is no blip of a trigger's.
 _DRILL_PAGING_SECONDS = 8
@@ -186,9 +190,8 @@ def hold(draw: Draw, testbed: Testbed, observer: Observer, *, read_only: bool = 
     with paths.temporary() as folder:
         play = Play(draw, testbed, observer, folder / "snapshot", is_drill=True)
         with _paging(play):
-            paged = PagedIncident(
-                draw, play.monitor, play.page, play.fault / NANO, play.snapshot, play.data_before
-            )
+            window = PlayedWindow(draw.plan, play.start / NANO, play.fault / NANO, play.end / NANO)
+            paged = PagedIncident(draw, play.monitor, play.page, window, play.snapshot, play.data_before)
             with open_session(
                 paged, testbed, partial(observer.phase, "Grading"), read_only=read_only
             ) as session:
@@ -209,10 +212,12 @@ def drill(
     """The responder's answer, with the grade of its repair."""
     with hold(draw, testbed, observer, read_only=read_only) as session:
         response = attempt.respond(session, responder, journal)
-        overview = attempt.save_overview(session, run)
+        finished, overview = time.time(), attempt.save_overview(session, run)
         if not read_only:
             observer.phase("Grading", "grading the repair")
-        return Attempt(response.answer, overview, attempt.grade(session, response))
+        grade = attempt.grade(session, response, grader := Grader(session))
+        journal.attach(HISTORY_FILE, history_of(session, overview, grader, finished).model_dump_json() + "\n")
+        return Attempt(response.answer, overview, grade)
 
 
 def _namespaces(testbed: Testbed) -> set[str]:

@@ -4,8 +4,8 @@ import re
 
 from kubedrill.apps.application import container_facts, usage
 from kubedrill.apps.own.topology import Dependency, Topology, labels_of, name_of
-from kubedrill.cluster.addons.network_policy import selects
 from kubedrill.formats.documents import Json
+from kubedrill.formats.selectors import selects
 
 # PostgreSQL, MySQL, Redis, Memcached, MongoDB, AMQP, NATS, Kafka and Cassandra.
 _NOT_HTTP = (5432, 3306, 6379, 11211, 27017, 5672, 4222, 9092, 9042)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from kubedrill.apps.own.fitting import containers_of, mappings_in, readable
-from kubedrill.cluster.addons.network_policy import selects
 from kubedrill.formats.documents import Json, suggestion
 from kubedrill.formats.errors import BadInput
+from kubedrill.formats.selectors import selects
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from kubedrill.cluster.addons import TABLE
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.streams import Mirror
 from kubedrill.formats.documents import Json
+from kubedrill.formats.selectors import selects
 
 _REMOVAL = f"add table {TABLE}\ndelete table {TABLE}\n"
 _GATHERING_SECONDS = 0.3  # Changes come in bursts, and each pass rewrites the whole table.
@@ -83,15 +84,6 @@ def ruleset(state: dict[str, list[Json]]) -> str:
     chains["forward"] = forward
     body = "".join("\n  ".join([f"chain {name} {{", *lines]) + "\n}\n" for name, lines in chains.items())
     return f"{_REMOVAL}table {TABLE} {{\n{body}}}\n"
-
-
-def selects(selector: Json, labels: Json) -> bool:
-    def holds(term: Json) -> bool:
-        found = labels.get(term["key"]) in term["values"] if term.get("values") else term["key"] in labels
-        return found == (term["operator"] in ("In", "Exists"))
-
-    exact = selector.get("matchLabels", {}).items() <= labels.items()
-    return exact and all(map(holds, selector.get("matchExpressions", [])))
 
 
 def _pods(state: dict[str, list[Json]]) -> list[Pod]:

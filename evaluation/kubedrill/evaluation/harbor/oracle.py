@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.saved import SavedIncident
-from kubedrill.scoring.overview import survey
 from kubedrill.scoring.score import Scorer
+from kubedrill.scoring.timeline import survey
 
 
 def right_names(incident: SavedIncident) -> list[str]:
