@@ -39,16 +39,16 @@ class Engine:
     def address(self) -> str:
         return self.socket or _named() or "the current context"
 
-    def require(self, image: str, architecture: str, progress: Progress) -> str:
-        """The ID of an image, which is pulled unless the engine has it."""
+    def require(self, image: str, architecture: str | None, progress: Progress) -> str:
+        """The ID of an image, which is pulled unless the engine has it. None is for any architecture."""
         import docker
 
-        with reporting(f"pull {image} for {architecture}"):
+        with reporting(f"pull {image} for {architecture or self.architecture}"):
             with suppress(docker.errors.ImageNotFound):
-                if (found := self.client.images.get(image)).attrs["Architecture"] == architecture:
+                if architecture in (None, (found := self.client.images.get(image)).attrs["Architecture"]):
                     return str(found.id)
             progress(f"Pulling {image.partition('@')[0]}")
-            return str(self.client.images.pull(image, platform=f"linux/{architecture}").id)
+            return str(self.client.images.pull(image, platform=architecture and f"linux/{architecture}").id)
 
     def environment(self) -> dict[str, str]:
         """In which the docker command, and so kind, uses this engine."""

@@ -1,4 +1,4 @@
-"""A team's own images, from archives or the Docker engine, as a store that our registry serves."""
+"""A team's own images, from archives, Docker or registries, as a store that our registry serves."""
 
 import hashlib
 import json
@@ -6,6 +6,7 @@ import re
 import shutil
 import tarfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,11 +15,13 @@ from typing import IO
 from kubedrill.cluster import engine, tools
 from kubedrill.cluster.images import store
 from kubedrill.cluster.images.catalogue import REGISTRY
+from kubedrill.cluster.images.pulling import pulled
 from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
-from kubedrill.formats.errors import BadInput
+from kubedrill.formats.errors import BadInput, KubedrillError
 
 _REFERENCE = re.compile(r"(?P<repository>[\w.:/-]+?)(:(?P<tag>\w[\w.-]*))?(@sha256:[0-9a-f]{64})?", re.ASCII)
+_PULLS_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,8 @@ def import_images(
     packed = {
         tag: _Source(id, path) for path in archives for id, entry in _entries(path) for tag in _tags(entry)
     }
-    sources = {one: _packed(one, packed) or _Source(_in_the_engine(one)) for one in foreign}
+    sources = {one: source for one in foreign if (source := _packed(one, packed))}
+    sources |= _fetched([one for one in foreign if one not in sources], progress)
     served = {one: _served(one, source.id) for one, source in sources.items()}
 
     def build(folder: Path) -> None:
@@ -50,9 +54,8 @@ def import_images(
         with paths.staging(folder.parent) as blobs:
             store.adopt(folder, {served[one]: _parts(source, blobs) for one, source in sources.items()})
 
-    name = (
-        f"app-{tools.fingerprint(Path(__file__), repr([(served[one], sources[one].id) for one in foreign]))}"
-    )
+    # Stored plans hold this name, so it depends on the images alone.
+    name = f"app-{tools.fingerprint(repr([(served[one], sources[one].id) for one in foreign]))}"
     tools.cached(f"images/{name}", build)
     return name, names | {one: f"{REGISTRY}/{name}/{tag}" for one, tag in served.items()}
 
@@ -79,13 +82,32 @@ def _packed(reference: str, packed: dict[str, _Source]) -> _Source | None:
     return packed.get(wanted) or next(iter(near), None)
 
 
-def _in_the_engine(reference: str) -> str:
+def _fetched(references: list[str], progress: tools.Progress) -> dict[str, _Source]:
+    """Every image that cannot be had is reported in one message."""
+    docker, local = None, "the Docker engine lacks them"
     try:
-        docker = engine.connect()
+        docker = engine.connect() if references else None
     except BadInput as error:
-        raise BadInput(f"no archive under `images` holds {reference}, and {error}") from error
-    with engine.reporting(f"find {reference}, which no archive holds. Build it or pull it first"):
-        return str(docker.client.images.get(reference).id)
+        local = str(error).partition("\n")[0]
+
+    def fetch(reference: str) -> _Source | KubedrillError:
+        try:
+            if docker:
+                return _Source(docker.require(reference.strip(), None, progress))
+            archive = pulled(reference.strip(), progress)
+            return _Source(_entries(archive)[0][0], archive)
+        except KubedrillError as error:
+            return error
+
+    with ThreadPoolExecutor(_PULLS_AT_ONCE) as pool:
+        found = dict(zip(references, pool.map(fetch, references), strict=True))
+    if missing := {one: error for one, error in found.items() if isinstance(error, KubedrillError)}:
+        raise BadInput(
+            f"could not pull {', '.join(missing)}. No archive under `images` holds them, and {local}."
+            + "".join(f"\n  {one}: {error}" for one, error in missing.items())
+            + "\nBuild each, log in to its registry with `docker login`, or list an archive under `images`."
+        )
+    return {one: source for one, source in found.items() if isinstance(source, _Source)}
 
 
 def _tags(entry: Json) -> list[str]:

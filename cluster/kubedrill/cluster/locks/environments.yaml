@@ -12,6 +12,7 @@ conda:
       - cni-plugins 1.3.*
       - tini
     clients: [kubernetes-kind ==0.31.0, kubernetes-client ==1.34.3]
+    crane: [crane 0.21.*]
     bubblewrap: [bubblewrap 0.11.*]
     glibc: [sysroot_linux-64 ==2.28]
     sandbox-glibc: [sysroot_linux-64 ==2.34]
@@ -47,6 +48,7 @@ wheels:
     - opentelemetry-exporter-otlp-proto-http ==1.40.*
     - opentelemetry-exporter-prometheus
   pandas: [pandas]
+  grpc: [grpcio]  # Only for the test of an application that speaks gRPC.
   # What the scorer imports, in the verifier of a Harbor task.
   verifier-libraries: [platformdirs, pydantic, pyyaml]
   # What kubedrill imports when it runs in a cluster.
