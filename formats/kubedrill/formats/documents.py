@@ -46,9 +46,33 @@ def parse_json(content: bytes, source: object) -> Any:
     return document
 
 
-def parse_yaml(content: bytes | str, source: object) -> Any:
+class _Loader(limits.BoundedLoader):
+    """Keeps `10:30` as text, as kubectl does, where PyYAML would read a number in base 60."""
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        if node.tag.endswith((":int", ":float")) and ":" in node.value:
+            return node.value
+        return super().construct_object(node, deep)
+
+
+class _UniqueKeysLoader(_Loader):
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, lines = super().compose_mapping_node(anchor), dict[str, int]()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and not key.tag.endswith(":merge"):
+                line = key.start_mark.line + 1
+                if key.value in lines:
+                    raise BadInput(
+                        f"{self._source}, line {line}: {key.value} is given twice, first on line "
+                        f"{lines[key.value]}. Remove one of them."
+                    )
+                lines[key.value] = line
+        return node
+
+
+def parse_yaml(content: bytes | str, source: object, *, unique_keys: bool = True) -> Any:
     try:
-        return limits.BoundedLoader(content, source).get_single_data()
+        return (_UniqueKeysLoader if unique_keys else _Loader)(content, source).get_single_data()
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise limits.not_yaml(source, error) from error
 

@@ -29,6 +29,8 @@ SNAPSHOT_ENTRIES = 10_000
 SNAPSHOT_DEPTH = 8
 ROW_CHARACTERS = 16 * MIB
 
+_ENDLESS = "an alias holds itself, and so has no end"
+
 
 def past(source: object, what: str) -> BadInput:
     return BadInput(f"{source} is past a limit: {what}")
@@ -63,6 +65,35 @@ def require_bounded(content: bytes, source: object) -> None:
         raise not_yaml(source, error) from error
 
 
+def require_few_aliases(content: bytes, source: object) -> None:
+    """Of YAML of any size, such as an export: only its depth and what its aliases add are limited."""
+    values = characters = added_values = added_characters = 0
+    begun: list[tuple[str | None, int, int]] = []  # Each open collection's anchor, and the counts before it.
+    sizes: dict[str | None, tuple[int, int]] = {}
+    for event in yaml.parse(content, yaml.CSafeLoader):
+        if isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 1, len(event.value)
+            values, characters = values + 1, characters + len(event.value)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            begun.append((event.anchor, values, characters))
+            values += 1
+            if len(begun) > JSON_DEPTH:
+                raise too_deep(source, JSON_DEPTH)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, values_before, characters_before = begun.pop()
+            sizes[anchor] = values - values_before, characters - characters_before
+        elif isinstance(event, yaml.AliasEvent):
+            if any(event.anchor == anchor for anchor, _, _ in begun):
+                raise past(source, _ENDLESS)
+            more, longer = sizes.get(event.anchor, (0, 0))
+            values, added_values = values + more, added_values + more
+            characters, added_characters = characters + longer, added_characters + longer
+            if added_values > YAML_VALUES:
+                raise past(source, f"written out, its aliases are more than {YAML_VALUES} values")
+            if added_characters > YAML_BYTES:
+                raise past(source, f"written out, its aliases are larger than {YAML_BYTES // MIB} MiB")
+
+
 def not_yaml(source: object, error: Exception) -> BadInput:
     detail = re.sub(r'in "<\w+ string>",', "at", str(error))
     return BadInput(f"{source} is not YAML: {detail}")
@@ -87,7 +118,7 @@ class BoundedLoader(yaml.SafeLoader):
         assert node
         if is_alias:
             if node not in self._measured:
-                raise past(self._source, "an alias holds itself, and so has no end")
+                raise past(self._source, _ENDLESS)
             self._values += self._measured[node][0]
             self._characters += self._measured[node][1]
         else:
@@ -102,7 +133,7 @@ class BoundedLoader(yaml.SafeLoader):
         self._values += 1
         if isinstance(node, yaml.ScalarNode):
             self._characters += len(node.value)
-            # YAML reads 1:2:3 as a number in base 60, in a time that grows with the square of its length.
+            # Reading a number takes a time that grows with the square of its length.
             if node.tag.endswith((":int", ":float")) and len(node.value) > YAML_NUMBER_LENGTH:
                 raise past(self._source, f"a number is longer than {YAML_NUMBER_LENGTH} characters")
             return 1

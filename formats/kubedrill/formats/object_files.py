@@ -1,21 +1,10 @@
 """Finding a user's files, and the Kubernetes objects in them."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from kubedrill.formats.errors import BadInput
-
-
-class _Loader(yaml.CSafeLoader):
-    """Keeps as text what JSON has no type for, as Kubernetes does."""
-
-
-for _tag in ("timestamp", "value", "binary"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
 
 
 def files_in(path: Path) -> list[Path]:
@@ -29,11 +18,6 @@ def files_in(path: Path) -> list[Path]:
     if not (files := sorted(file for file in found if not file.is_dir())):
         raise BadInput(f"{path} holds no files")
     return files
-
-
-def yaml_documents(content: bytes) -> list[Any]:
-    """By way of JSON, so that keys are text and no two parts are one object."""
-    return [json.loads(json.dumps(document)) for document in yaml.load_all(content, _Loader)]
 
 
 def items_of(document: Any) -> Iterator[Any]:

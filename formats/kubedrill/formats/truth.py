@@ -90,7 +90,7 @@ class _Version2(_Loose):
 
 
 def load_truth(path: Path) -> Truth:
-    document = parse_yaml(read_bytes(path), path)
+    document = parse_yaml(read_bytes(path), path, unique_keys=False)  # Other projects write these too.
     if isinstance(document, dict):
         document = document.get("spec", document)
     if isinstance(document, dict):  # In a user's file, the word is as foreign as any other.

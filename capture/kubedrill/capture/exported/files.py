@@ -11,8 +11,9 @@ from google.protobuf.json_format import ParseError
 
 from kubedrill.formats.documents import read_bytes
 from kubedrill.formats.errors import BadInput
+from kubedrill.formats.manifest_yaml import yaml_documents
 from kubedrill.formats.notes import Notes
-from kubedrill.formats.object_files import files_in, yaml_documents
+from kubedrill.formats.object_files import files_in
 
 _GAP = re.compile(r"\s*")
 
@@ -67,7 +68,7 @@ def json_documents(path: Path) -> Iterator[Any]:
 def documents(path: Path) -> Iterable[Any]:
     if path.suffix.lower() in (".json", ".jsonl"):
         return json_documents(path)
-    return yaml_documents(path.read_bytes())
+    return yaml_documents(path.read_bytes(), path)
 
 
 def _unreadable(file: Path, named: bool, what: str, reason: str, notes: Notes) -> None:
