@@ -32,6 +32,7 @@ certify: setup ## Play every scenario on three seeds, audit the set, and check t
 	for seed in 1 2 3; do $(BIN)/kubedrill generate --seed $$seed --out $$out || failed=1; done; \
 	$(BIN)/kubedrill audit $$out || failed=1; \
 	$(BIN)/kubedrill generate --app examples/notes --seed 1 --out $$out-notes || failed=1; \
+	$(BIN)/kubedrill generate --app examples/gitea --seed 1 --out $$out-gitea || failed=1; \
 	$(MAKE) --no-print-directory certify-drills && exit $$failed
 
 certify-drills: setup ## Prove every scenario's drill fair, and try the shipped runbooks on five seeds

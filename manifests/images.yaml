@@ -20,6 +20,10 @@ layers:
     keep: [bin/prometheus]
   nginx:
     keep: [sbin/nginx]
+  traefik:
+    keep: [bin/traefik]
+  gitea:
+    keep: [bin/gitea, bin/git, share/git-core]
   valkey:
     keep: [bin/valkey-server, bin/valkey-cli]
   postgres:
@@ -45,6 +49,12 @@ layers:
   on-call:
     keep: [bin/curl]
     static: [bin/kubectl]  # Its section headers are damaged, and pyelftools refuses them.
+  curl:
+    keep: [bin/curl]
+    optional: true
+  helm:
+    keep: []
+    static: [bin/helm]
   bubblewrap:
     keep: [bin/bwrap]
   shop-libraries:
@@ -77,6 +87,10 @@ images:
     {layers: [glibc, shell, python, shop-libraries, monitoring], entrypoint: [python, -m], tags: [1.0.0]}
   infra/operator:
     {layers: [glibc, shell, python, operator-libraries, kubedrill], entrypoint: [python, -m], tags: [1.0.0]}
+  infra/toolbox:  # For `kubectl debug`.
+    {layers: [glibc, shell, python, text-tools, curl], entrypoint: [bash], tags: [1.0.0], architectures: [amd64]}
+  infra/traefik:
+    {layers: [glibc, shell, traefik], entrypoint: [traefik], tags: [3.7.1], architectures: [amd64], on_demand: true}
   infra/workbench:
     layers: [sandbox-glibc, sandbox-locale, shell, python, text-tools, pandas]
     entrypoint: []
@@ -85,6 +99,8 @@ images:
     upstream:
       image: python:3.13.7-slim-bookworm@sha256:adafcc17694d715c905b4c7bebd96907a1fd5cf183395f0ebc4d3428bd22d92d
       layers: [pandas]
+  library/gitea:  # For examples/gitea.
+    {layers: [glibc, shell, gitea], entrypoint: [gitea], tags: [1.25.5], architectures: [amd64], on_demand: true}
   library/nginx:
     layers: [glibc, shell, nginx]
     entrypoint: [nginx]

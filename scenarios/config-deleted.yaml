@@ -14,3 +14,5 @@ latent: true
 triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 deadlines: {recovery: 45}
 repair: Create ConfigMap {{ service.config }} again.
+in_own_app:
+  wants: workload that reads a ConfigMap

@@ -20,3 +20,11 @@ triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 settle: [{action: retry-pods, deployment: "{{ service.name }}"}]
 deadlines: {recovery: 20}
 repair: Remove the default CPU limit from LimitRange {{ named('container-defaults') }}.
+in_own_app:
+  wants: workload that asks for over 20m of CPU and has no CPU limit
+  fault:
+    object: LimitRange/container-defaults
+    patch: {spec: {limits: "{{ limits(default={'cpu': limit}, defaultRequest={'cpu': limit}) }}"}}
+    evidence:
+      - {source: objects, about: LimitRange/container-defaults, contains: ["{{ limit }}"]}
+      - {source: events, contains: ["cpu limit of {{ limit }}"]}

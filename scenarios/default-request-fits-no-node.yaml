@@ -20,3 +20,14 @@ triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 settle: [{action: restart, deployment: "{{ service.name }}"}]
 deadlines: {recovery: 20}
 repair: Remove the request for ephemeral-storage from LimitRange {{ named('container-defaults') }}, and restart {{ service.name }}.
+in_own_app:
+  wants: workload that leaves its scratch space to the default
+  draw:
+    service: "{{ app.services | rejectattr('asks_for_scratch') }}"
+    size: [256Ti, 500Ti]
+  fault:
+    object: LimitRange/container-defaults
+    patch: {spec: {limits: "{{ limits(defaultRequest={'ephemeral-storage': size}) }}"}}
+    evidence:
+      - {source: objects, about: LimitRange/container-defaults, contains: ["{{ size }}"]}
+      - {source: events, contains: [FailedScheduling, Insufficient ephemeral-storage]}

@@ -27,3 +27,6 @@ triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 settle: [{action: retry-pods, deployment: "{{ service.name }}"}]
 deadlines: {recovery: 20}
 repair: Remove the maximum from LimitRange {{ named('container-defaults') }}, or raise it to 256Mi.
+in_own_app:
+  wants: workload with a memory limit
+  repair: Remove the maximum from LimitRange {{ named('container-defaults') }}, or raise it to {{ service.memory_limits }}Mi.

@@ -21,3 +21,14 @@ fault:
     - {source: logs, about: "{{ call.caller }}", contains: ["call to {{ call.callee }} failed"], only_in: shop}
 hurts: "{{ call.hurts }}"
 repair: Add {{ call.caller }} back to the callers that NetworkPolicy {{ call.policy }} admits.
+in_own_app:
+  wants: called workload that a single NetworkPolicy guards
+  summary: An edit to the ingress policy of {{ call.callee }} leaves out {{ call.caller }}.
+  draw:
+    call: "{{ app.routes | selectattr('policy') }}"
+  fault:
+    object: NetworkPolicy/{{ call.policy }}
+    patch: {spec: {ingress: "{{ call.rules_without_caller or none }}"}}
+    evidence: [{source: objects, about: "NetworkPolicy/{{ call.policy }}"}]
+  hurts: "{{ call.callee }}"
+  triggers: [{object: "Deployment/{{ call.caller }}", rollout: restart, when: "{{ call.long_lived }}"}]

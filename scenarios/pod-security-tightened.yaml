@@ -17,3 +17,5 @@ triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 settle: [{action: retry-pods, deployment: "{{ service.name }}"}]
 deadlines: {recovery: 20}
 repair: Set the label pod-security.kubernetes.io/enforce of the namespace back to baseline.
+in_own_app:
+  wants: workload that the restricted standard would turn away

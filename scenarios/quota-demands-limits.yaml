@@ -18,3 +18,5 @@ triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 settle: [{action: retry-pods, deployment: "{{ service.name }}"}]
 deadlines: {recovery: 20}
 repair: Remove limits.cpu from ResourceQuota {{ app.quota }}.
+in_own_app:
+  wants: workload without a CPU limit

@@ -30,3 +30,13 @@ triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 settle: [{action: retry-pods, deployment: "{{ service.name }}"}]
 deadlines: {recovery: 20}
 repair: Raise {{ cap.resource }} in ResourceQuota {{ app.quota }} enough to leave room for a rollout.
+in_own_app:
+  summary: The quota on {{ cap.resource }} is cut so far that the next release of {{ service.name }} cannot start its pod.
+  draw:
+    service: "{{ app.services }}"
+    # A workload that stops its old pod first would otherwise make room for the new one.
+    room: ["{{ 0 if service.surges else -1 }}"]
+    cap: >-
+      {{ [{'resource': 'requests.cpu', 'used': app.usage.cpu_requests, 'value': (app.usage.cpu_requests + room) ~ 'm'},
+      {'resource': 'requests.memory', 'used': app.usage.memory_requests, 'value': (app.usage.memory_requests + room) ~ 'Mi'},
+      {'resource': 'pods', 'used': app.usage.pods, 'value': (app.usage.pods + room) | string}] | selectattr('used') }}

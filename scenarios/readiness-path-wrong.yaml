@@ -17,4 +17,6 @@ fault:
     - {source: objects, about: "Deployment/{{ service.name }}", contains: ['"{{ path }}"']}
     - {source: events, contains: [Readiness probe failed, "404"]}
 hurts: rollouts
-repair: Point the readiness probe of Deployment {{ service.name }} at /readyz again.
+repair: Point the readiness probe of Deployment {{ service.name }} at {{ service.probed }} again.
+in_own_app:
+  wants: workload with an HTTP readiness probe

@@ -13,3 +13,7 @@ fault:
     - {source: logs, contains: ["call to {{ service.name }} failed"], only_in: shop}
 hurts: "{{ service.name }}"
 repair: Scale Deployment {{ service.name }} up again.
+in_own_app:
+  wants: workload that users' requests lead to
+  draw:
+    service: "{{ app.services | selectattr('called') }}"

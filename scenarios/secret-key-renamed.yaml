@@ -18,4 +18,6 @@ hurts: rollouts
 latent: true
 triggers: [{object: "Deployment/{{ service.name }}", rollout: release}]
 deadlines: {recovery: 45}
-repair: Name the key of Secret {{ secret }} password again.
+repair: Name the key of Secret {{ secret }} {{ used.key }} again.
+in_own_app:
+  wants: workload that takes a variable from a Secret

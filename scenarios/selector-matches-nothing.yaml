@@ -14,3 +14,9 @@ fault:
     - {source: logs, contains: ["call to {{ call.callee }} failed"], only_in: shop}
 hurts: "{{ call.callee }}"
 repair: Have Service {{ call.callee }} select the pods of that name again.
+in_own_app:
+  draw:
+    call: "{{ app.routes }}"
+    selector: [{app: "{{ fresh(call.callee) }}"}, {pool: internal}, {channel: stable}]
+  triggers: [{object: "Deployment/{{ call.caller }}", rollout: restart, when: "{{ call.long_lived }}"}]
+  repair: Restore the selector of Service {{ call.callee }}.

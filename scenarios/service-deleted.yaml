@@ -13,3 +13,8 @@ fault:
     - {source: logs, contains: ["call to {{ call.callee }} failed", DNS], only_in: shop}
 hurts: "{{ call.callee }}"
 repair: Create Service {{ call.callee }} again.
+in_own_app:
+  summary: The Service {{ call.callee }} is deleted while it is still called.
+  draw:
+    call: "{{ app.routes }}"
+  triggers: [{object: "Deployment/{{ call.caller }}", rollout: restart, when: "{{ call.long_lived }}"}]

@@ -15,3 +15,5 @@ fault:
     - {source: logs, about: "{{ call.caller }}", contains: ["call to {{ call.callee }} failed"], only_in: shop}
 hurts: "{{ call.caller }}"
 repair: Remove hostAliases from Deployment {{ call.caller }}.
+in_own_app:
+  wants: workload that is known to call another by name

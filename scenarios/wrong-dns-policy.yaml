@@ -13,3 +13,5 @@ fault:
     - {source: logs, about: "{{ service.name }}", contains: [call to, failed], only_in: shop}
 hurts: "{{ service.name }}"
 repair: Remove dnsPolicy from Deployment {{ service.name }}.
+in_own_app:
+  wants: workload that is known to call another

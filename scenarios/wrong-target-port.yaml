@@ -13,4 +13,10 @@ fault:
     - {source: objects, about: "Service/{{ call.callee }}", contains: ['"targetPort":{{ port }}']}
     - {source: logs, contains: ["call to {{ call.callee }} failed"], only_in: shop}
 hurts: "{{ call.callee }}"
-repair: Set the targetPort of Service {{ call.callee }} back to 8080.
+repair: Set the targetPort of Service {{ call.callee }} back to {{ call.port }}.
+in_own_app:
+  wants: called Service that has a cluster IP
+  draw:
+    call: "{{ app.routes | rejectattr('headless') }}"
+    port: "{{ [80, 8000, 8081] | reject('eq', call.port) }}"
+  triggers: [{object: "Deployment/{{ call.caller }}", rollout: restart, when: "{{ call.long_lived }}"}]

@@ -10,7 +10,10 @@ from kubedrill.formats.errors import BadInput
 from tests.support.skips import skip_for_want_of
 
 pytest.register_assert_rewrite(
-    *(f"tests.support.{name}" for name in ("conformance", "drills", "experiments", "in_cluster", "kills"))
+    *(
+        f"tests.support.{name}"
+        for name in ("conformance", "drills", "experiments", "in_cluster", "kills", "responder")
+    )
 )
 pytest_plugins = ["tests.support.clusters", "tests.support.invoking"]
 

@@ -27,10 +27,13 @@ metadata: {name: {{ account }}, namespace: {{ home }}}
     verbs: {{ reading + (writing and writing + ["create", "deletecollection"]) }}
   {% endfor %}
   - {apiGroups: ["", events.k8s.io], resources: [events], verbs: {{ reading }}}
-  - {apiGroups: [""], resources: [endpoints, replicationcontrollers, pods/log], verbs: {{ reading }}}
+  - {apiGroups: [""], resources: [endpoints, pods/log], verbs: {{ reading }}}
   - {apiGroups: [apps], resources: [controllerrevisions], verbs: {{ reading }}}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: {{ reading }}}
-  - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: {{ reading }}}
+  # On a named cluster, an Ingress could take over a real host.
+  {% set changing = [] if read_only or named else writing + ["create"] %}
+  - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: {{ reading + changing }}}
+  - {apiGroups: [""], resources: [replicationcontrollers, replicationcontrollers/scale], verbs: {{ reading + changing }}}
   - {apiGroups: [apps], resources: [deployments/scale, replicasets/scale, statefulsets/scale], verbs: {{ ["get"] + writing }}}
   {% if not read_only %}
   - {apiGroups: [""], resources: [pods/exec, pods/attach, pods/portforward], verbs: [get, create]}
@@ -42,6 +45,7 @@ metadata: {name: {{ account }}, namespace: {{ home }}}
 {% call granted("ClusterRole", {"name": account}) %}
   - {apiGroups: [""], resources: [nodes], verbs: {{ reading }}}
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: {{ reading }}}
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [get, list]}
   - {apiGroups: [""], resources: [namespaces], verbs: [list]}
   - {apiGroups: [""], resources: [namespaces], resourceNames: [{{ namespace }}], verbs: {{ reading + writing[:2] }}}
   {% for kind, names, may_write in cluster_wide %}

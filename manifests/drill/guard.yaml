@@ -27,7 +27,8 @@ spec:
       expression: >-
         variables.kind == 'Pod' ? [object.spec]
         : variables.kind == 'CronJob' ? [object.spec.jobTemplate.spec.template.spec]
-        : variables.kind in ['DaemonSet', 'Deployment', 'Job', 'ReplicaSet', 'StatefulSet'] ? [object.spec.template.spec]
+        : variables.kind in ['DaemonSet', 'Deployment', 'Job', 'ReplicaSet', 'ReplicationController', 'StatefulSet']
+          ? [object.spec.template.spec]
         : []
     - name: scraping
       expression: >-
@@ -76,7 +77,7 @@ spec:
     {% endcall %}
     {% call rule("this belongs to the platform") %}
         !variables.theirs || oldObject == null || !oldObject.metadata.?labels[?'{{ owner }}'].hasValue()
-        || !(request.kind.kind in ['Role', 'RoleBinding'])
+        || !(request.kind.kind in ['NetworkPolicy', 'ResourceQuota', 'Role', 'RoleBinding'])
           && (object == null || object.metadata.?labels[?'{{ owner }}'] == oldObject.metadata.labels[?'{{ owner }}'])
     {% endcall %}
     {% call rule("nothing may be kept from being deleted") %}
@@ -92,6 +93,24 @@ spec:
           oldObject != null && oldObject.?webhooks.orValue([]).exists(old,
             new.namespaceSelector == old.namespaceSelector && new.?rules == old.?rules && new.clientConfig == old.clientConfig))
     {% endcall %}
+    {% if named %}
+    # Policies add up, so any of them could open the fence.
+    {% call rule("egress may be allowed only to the namespace, to DNS and to the trace collector") %}
+        !variables.theirs || variables.kind != 'NetworkPolicy' || object.spec.?egress.orValue([]).all(rule,
+          oldObject != null && rule in oldObject.spec.?egress.orValue([])
+          || has(rule.ports) && rule.ports.all(p, !has(p.endPort) && p.?port.orValue(0) == 53)
+          || has(rule.to) && rule.to.all(peer, !has(peer.ipBlock) && (
+            !has(peer.namespaceSelector)
+            || peer.namespaceSelector.?matchLabels[?'kubernetes.io/metadata.name'].orValue('') == '{{ namespace }}'
+            || peer.namespaceSelector.?matchLabels[?'kubernetes.io/metadata.name'].orValue('') == '{{ home }}'
+              && has(rule.ports) && rule.ports.all(p, !has(p.endPort) && p.?port.orValue(0) == 4318))))
+    {% endcall %}
+    # Another class could evict the cluster's own pods.
+    {% call rule("pods may use only the namespace's PriorityClasses") %}
+        !variables.theirs || variables.kind == 'Pod' && request.operation == 'UPDATE'
+        || variables.pods.all(pod, pod.?priorityClassName.orValue('') in {{ ([""] + priorities) | tojson }})
+    {% endcall %}
+    {% endif %}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -8,14 +8,14 @@ rollouts:
 
 ordinary:
   - draw:
-      service: "{{ app.services }}"
+      service: "{{ app.services | selectattr('kind', 'eq', 'Deployment') }}"
       spec: [{revisionHistoryLimit: 3}, {progressDeadlineSeconds: 240}]
     change: {object: "Deployment/{{ service.name }}", patch: {spec: "{{ spec }}"}}
-  - draw: {call: "{{ app.calls | selectattr('service_port.name', 'defined') }}", port: [16060, 19090]}
+  - draw: {call: "{{ app.routes | selectattr('service_port.name', 'defined') }}", port: [16060, 19090]}
     change:
       object: Service/{{ call.callee }}
       patch: {spec: {ports: [{name: diagnostics, port: "{{ port }}", targetPort: "{{ port }}"}]}}
-  - draw: {call: "{{ app.calls | selectattr('policy') }}", newcomer: ["{{ fresh('job') }}"]}
+  - draw: {call: "{{ app.routes | selectattr('policy') }}", newcomer: ["{{ fresh('job') }}"]}
     change:
       object: NetworkPolicy/{{ call.policy }}
       patch:
@@ -29,6 +29,8 @@ ordinary:
     change: {object: "Secret/{{ name }}", patch: *labelled}
   - draw: {name: "{{ app.names.Service }}", centre: *centres}
     change: {object: "Service/{{ name }}", patch: *labelled}
+  - draw: {name: "{{ app.names.StatefulSet }}", centre: *centres}
+    change: {object: "StatefulSet/{{ name }}", patch: *labelled}
   - draw: {name: "{{ app.names.PersistentVolumeClaim }}", centre: *centres}
     change: {object: "PersistentVolumeClaim/{{ name }}", patch: *labelled}
   - draw: {pods: ["200", "250"]}

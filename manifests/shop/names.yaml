@@ -26,10 +26,8 @@ belongings:
   credentials: [credentials, auth, login, secret, keys]
   data: [data, storage, volume, disk, files]
 
-# In a team's own application, a spare has its original's name and one of these.
-spares: [v2, next, main, blue, green, east, west, prod]
-
 others:
+  ingress-controller: [traefik, traefik-ingress, ingress-router]
   public: [allow-public, from-outside, front-door]
   compute: [team-quota, budget, capacity, allowance, tenant-share]
   container-defaults: [limits, sizing, resource-bounds, guardrails, house-rules]

@@ -5,14 +5,16 @@ import gzip
 import hashlib
 import json
 import random
+import re
 import shutil
 import tarfile
+from contextlib import suppress
 
 import pytest
 import yaml
 
 from kubedrill.apps.application import Unfit
-from kubedrill.apps.own.application import load_app
+from kubedrill.apps.own.loading import load_app
 from kubedrill.cluster.images.imported import folder_of
 from kubedrill.cluster.images.store import Store
 from kubedrill.cluster.images.tars import add_file
@@ -84,7 +86,7 @@ def test_manifests_are_fitted_to_another_cluster(blog):
     namespace, front, deployment, secret, *rest = application.objects
     name = namespace["metadata"]["name"]
     assert name.startswith("blog-env-")
-    assert [item["kind"] for item in rest] == ["Service", "StatefulSet"]
+    assert [item["kind"] for item in rest[:3]] == ["Service", "StatefulSet", "Ingress"]
     assert front["metadata"] == {"name": "front", "namespace": name}
     assert front["spec"] == {"selector": {"run": "front"}, "ports": [{"port": 80}]}
     assert deployment["spec"]["replicas"] == 1
@@ -94,7 +96,7 @@ def test_manifests_are_fitted_to_another_cluster(blog):
         "MAIL": "https://db.blog.example.com",
     }
     assert application.traffic["journeys"] == [[{"request": "GET /"}]]
-    assert "Ingress/public; Service/lambda" in said[1]
+    assert "Service/lambda" in said[1]
     assert "Deployment/front" in said[0]
 
 
@@ -148,6 +150,91 @@ def test_a_mistake_is_named(blog, file, old, new, complaint):
         drawn(blog)
 
 
+def test_all_problems_are_told_at_once_with_their_files(blog):
+    external = {"apiVersion": "external-secrets.io/v1", "kind": "ExternalSecret", "metadata": {"name": "x"}}
+    (blog / "vault.yaml").write_text(yaml.safe_dump(external | {"spec": {"target": {"name": "from-vault"}}}))
+    edited(
+        blog / "all.yaml",
+        "secretRef: {name: urls}}",
+        "secretRef: {name: from-vault}}, {configMapRef: {name: c}}",
+    )
+    rules = [
+        {"alert": "Wide", "expr": "up == 0"},
+        {"alert": "Late", "expr": 'up{namespace="blog"}', "for": "5m"},
+    ]
+    (blog / "rules.yaml").write_text(yaml.safe_dump({"groups": [{"name": "g", "rules": rules}]}))
+    edited(blog / "app.yaml", "front}", "fromt}\nrules: rules.yaml")
+    with pytest.raises(BadInput) as raised:
+        drawn(blog, said := [])
+    for wanted in (
+        "has 4 problems",
+        "rules.yaml: Wide must select",
+        "all.yaml: the pods of Deployment/front need the ConfigMap c, which",
+        f"ExternalSecret/x in {blog / 'vault.yaml'} would make it",
+        "app.yaml: entry.service: the manifests have no Service fromt",
+    ):
+        assert wanted in str(raised.value)
+    assert "Late waits for 5m, so it cannot fire in the 45 s" in said[0]
+
+
+def test_a_baseline_gains_what_scenarios_aim_at_only_where_it_lacks_it(blog):
+    def named(kind):
+        return [item["metadata"]["name"] for item in drawn(blog).objects if item["kind"] == kind]
+
+    assert [len(named(kind)) for kind in ("ResourceQuota", "LimitRange", "NetworkPolicy")] == [1, 1, 2]
+    quota = {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "ours"}}
+    (blog / "quota.yaml").write_text(yaml.safe_dump(quota | {"spec": {"hard": {"pods": "9"}}}))
+    assert named("ResourceQuota") == ["ours"]
+
+
+def test_autoscalers_and_budgets_are_kept(blog):
+    scaler = {"scaleTargetRef": {"kind": "Deployment", "name": "front"}, "minReplicas": 2, "maxReplicas": 4}
+    more = [
+        ("autoscaling/v1", "HorizontalPodAutoscaler", scaler | {"targetCPUUtilizationPercentage": 60}),
+        ("policy/v1", "PodDisruptionBudget", {"minAvailable": 1}),
+    ]
+    (blog / "more.yaml").write_text(
+        yaml.safe_dump_all(
+            {"apiVersion": v, "kind": k, "metadata": {"name": "front"}, "spec": s} for v, k, s in more
+        )
+    )
+    found = {item["kind"]: item.get("spec") for item in drawn(blog).objects}
+    assert (found["Deployment"]["replicas"], found["PodDisruptionBudget"]) == (2, {"minAvailable": 1})
+    assert found["HorizontalPodAutoscaler"]["metrics"][0]["resource"]["target"]["averageUtilization"] == 60
+
+
+def test_of_rendered_hooks_only_those_of_an_install_are_kept(blog):
+    def hook(name, moment):
+        metadata = {"name": name, "annotations": {"helm.sh/hook": moment}}
+        return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}
+
+    (blog / "hooks.yaml").write_text(
+        yaml.safe_dump_all([hook("seed", "pre-install"), hook("wipe", "pre-delete")])
+    )
+    objects = drawn(blog, said := []).objects
+    assert [item["metadata"]["name"] for item in objects if item["kind"] == "ConfigMap"] == ["seed"]
+    assert any("ConfigMap/wipe" in line for line in said)
+
+
+def test_a_dry_run_needs_no_images_and_speaks_in_sentences(blog, invoke):
+    edited(blog / "all.yaml", IMAGE, "nowhere.example/blog:1")
+    shown = invoke("generate", "--app", blog, "--dry-run", "--seed", 1).out
+    assert "front calls db on port 5432, since its address is in Secret urls." in shown
+    assert "  config-deleted: blog has no workload that reads a ConfigMap." in shown
+    assert int(re.search(r"(\d+) incidents would be played", shown)[1]) >= 20
+    assert [word for word in ("{{", "storefront", "selectattr") if word in shown] == []
+
+
+def test_init_finds_the_entry_and_overwrites_nothing(blog, invoke):
+    (blog / "app.yaml").unlink()
+    invoke("init", "all.yaml", "--out", "drills/blog")
+    written = yaml.safe_load((file := blog / "drills/blog/app.yaml").read_text())
+    assert written == {"manifests": ["../../all.yaml"], "entry": {"service": "front"}, "journeys": ["GET /"]}
+    assert drawn(file.parent).traffic["service"] == "front"
+    assert "exists already" in invoke("init", "all.yaml", "--out", file.parent, expect=2).err
+    assert "--values goes with a Helm chart" in invoke("init", "all.yaml", "-f", "v.yaml", expect=2).err
+
+
 def test_rules_watch_one_incident(blog):
     rule = {"alert": "Slow", "expr": "latency{namespace='blog'} > 1", "labels": {"severity": "Critical"}}
     resource = {"kind": "PrometheusRule", "spec": {"groups": [{"name": "g", "rules": [rule]}]}}
@@ -186,8 +273,7 @@ def test_an_archives_image_is_served_under_a_name_of_ours(blog, monkeypatch, tmp
     ("name", "reason"),
     [
         ("retry-storm", "written for the shop"),
-        ("quota-exhaustion", "blog has no ResourceQuota"),
-        ("config-deleted", "blog has nothing to draw as its service"),
+        ("config-deleted", "blog has no workload that reads a ConfigMap"),
     ],
 )
 def test_a_scenario_that_fits_nothing_says_why(blog, name, reason):
@@ -197,7 +283,7 @@ def test_a_scenario_that_fits_nothing_says_why(blog, name, reason):
 
 def test_even_a_bare_application_gets_decoys(blog):
     plan = draw(scenario.find("broken-rollout"), 1, NORMAL, load_app(blog, print)).plan
-    assert plan.roots[0].change.entity.name == "front"
+    assert plan.roots[0].change.entity.name in ("front", "db")
     assert len(plan.decoys) >= 5
 
 
@@ -205,7 +291,6 @@ def test_even_a_bare_application_gets_decoys(blog):
     ("arguments", "complaint"),
     [
         (["retry-storm"], "retry-storm: skipped, it is written for the shop"),
-        (["--difficulty", "hard"], "choose easy or normal"),
         (["broken-rollout", "--context", "production"], "runs only on kind or the embedded cluster"),
     ],
 )
@@ -220,10 +305,12 @@ def test_a_volume_that_is_mounted_twice_stays_so():
 
 
 @pytest.mark.sandbox
-def test_all_that_is_not_the_shops_alone_fits_the_example(tmp_path):
+def test_most_scenarios_fit_the_example(tmp_path):
     app = load_app(shutil.copytree(NOTES, tmp_path / "notes"), print)
-    portable = [one for one in scenario.catalogue() if not one.only_in]
-    plans = [draw(one, seed, NORMAL, app).plan for one in portable for seed in (1, 2)]
-    assert len(portable) >= 15
+    plans = []
+    for one in scenario.catalogue():
+        with suppress(Unfit):
+            plans += [draw(one, seed, NORMAL, app).plan for seed in (1, 2)]
+    assert len(plans) >= 2 * 30
     assert min(len(plan.decoys) for plan in plans) >= 5
     assert {"web", "api", "stats", "store"} <= {change.entity.name for change in plans[0].baseline}

@@ -1,16 +1,15 @@
 """A kind cluster that kubedrill did not create, from the first install to the last removal, in order."""
 
 import ast
-import json
 import secrets
 
 import pytest
 
 from kubedrill.cluster import site
 from kubedrill.cluster.kind.nodes import Nodes
-from kubedrill.cluster.provider import Cluster, unready_nodes
 from kubedrill.formats.entity import KINDS, Entity
 from tests.kind.registry import registry_for
+from tests.kind.theirs import made_by_others
 from tests.support import CHECKOUT, SCENARIOS, by_scenario, eventually, kubedrill, read_json, rows
 from tests.support.conformance import Conformance
 from tests.support.in_cluster import InCluster, is_going
@@ -21,23 +20,10 @@ CONTEXT = ("--context", f"kind-{NAME}")
 
 @pytest.fixture(scope="module")
 def cluster(docker, node_image, tmp_path_factory):
-    folder, nodes = tmp_path_factory.mktemp("theirs"), Nodes(docker, NAME)
-    layout = {"kind": "Cluster", "apiVersion": "kind.x-k8s.io/v1alpha4"}
-    layout["nodes"] = [{"role": role} for role in ("control-plane", "worker", "worker")]
-    (folder / "kind.yaml").write_text(json.dumps(layout))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("KUBECONFIG", str(folder / "config"))
-        try:
-            nodes.kind(
-                "create", "cluster", "--image", node_image, "--config", folder / "kind.yaml", progress=print
-            )
-            theirs, written = Cluster("kubeconfig", CONTEXT[1], ""), (folder / "config").read_text()
-            eventually(lambda: unready_nodes(theirs.connect(), 3), None)
-            yield theirs
-            assert (folder / "config").read_text() == written
-        finally:
-            nodes.kind("delete", "cluster", progress=print)
-            docker.client.networks.get(NAME).remove()
+    with made_by_others(
+        docker, node_image, tmp_path_factory.mktemp("theirs"), workers=2, name=NAME
+    ) as theirs:
+        yield theirs
 
 
 def inventory(kube):

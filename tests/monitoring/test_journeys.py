@@ -136,7 +136,8 @@ def test_bodies(tmp_path, written, sent, content_type):
 
 
 def test_headers_query_cookies_user_and_host(tmp_path):
-    hurl = "GET /?a=1\nX-One: 1\n[Query]\nq: x&y\n[Cookies]\nc: d\n[BasicAuth]\nada: pw\nGET /\nHost: other"
+    hurl = "GET /?a=1\nX-One: 1\n[Query]\nq: x&y\n[Cookies]\nc: d\n[BasicAuth]\n{{u}}: pw\n"
+    hurl += "[Options]\nvariable: u=ada\nGET /\nHost: other"
     _, ((first, _), (second, _), *_) = travel(settings(tmp_path, hurl=hurl, host="blog.example"))
     assert dict(first.query) == {"a": "1", "q": "x&y"}
     wanted = {"X-One": "1", "Cookie": "c=d", "Authorization": "Basic YWRhOnB3", "Host": "blog.example"}

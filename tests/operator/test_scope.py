@@ -49,7 +49,7 @@ def api(tmp_path):
                 objects[f"{path}/{body['metadata']['name']}"] = body | {"status": body.get("spec")}
             elif self.command == "DELETE":
                 objects.pop(path, None)
-            found = {"items": []} if path.endswith("/replicasets") else objects.get(path)
+            found = {"items": []} if path.endswith(("/replicasets", "/statefulsets")) else objects.get(path)
             self.send_response(404 if self.command == "GET" and not found else 200)
             self.end_headers()
             self.wfile.write(json.dumps(found or {}).encode())

@@ -6,6 +6,7 @@ from kubedrill.cluster.images.build import image_store
 from tests.support import CHECKOUT
 
 NOTES = CHECKOUT / "examples/notes"
+GITEA = CHECKOUT / "examples/gitea"
 
 
 def edited(path, old, new):

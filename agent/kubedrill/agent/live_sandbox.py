@@ -1,4 +1,4 @@
-"""Opens a sandbox that has kubectl, curl and promql, for a drill or for a snapshot that is served."""
+"""Opens a sandbox that has kubectl, helm, curl and promql, for a drill or for a snapshot that is served."""
 
 import json
 import logging
@@ -27,15 +27,17 @@ def has_tools(architecture: str) -> bool:
 
 
 def tools_folder(architecture: str, progress: tools.Progress) -> Path:
-    packed = layer(live.TOOLS, architecture, progress)
+    layers = [layer(name, architecture, progress) for name in (live.TOOLS, "helm")]
 
     def build(folder: Path) -> None:
-        with tarfile.open(packed) as tar:
-            tar.extractall(folder, filter="tar")
+        for packed in layers:
+            with tarfile.open(packed) as tar:
+                tar.extractall(folder, filter="tar")
         live.furnish((folder / tools.PREFIX.lstrip("/")).rename(folder / live.TOOLS))
 
     own = sorted(path for path in live.OWN_PROGRAMS.iterdir() if path.is_file())
-    return tools.cached(f"sandbox/{tools.fingerprint(packed.name, *own)}", build) / live.TOOLS
+    name = tools.fingerprint(*(packed.name for packed in layers), *own)
+    return tools.cached(f"sandbox/{name}", build) / live.TOOLS
 
 
 def tools_for(choice: str, progress: tools.Progress, otherwise: str) -> Path:

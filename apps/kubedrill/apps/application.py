@@ -3,6 +3,7 @@
 import base64
 import math
 import random
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Protocol
@@ -39,6 +40,9 @@ class Application(Protocol):
     def instantiate(self, rng: random.Random, recipe: Recipe, *, whole: bool) -> "Instance":
         """Its copy for one incident. `whole` asks for every optional part, as several roots need."""
 
+    def outline(self) -> list[str]:
+        """What was inferred about it, in sentences for its owner to check."""
+
 
 @dataclass(frozen=True)
 class Instance:
@@ -54,6 +58,11 @@ class Instance:
     lanes: dict[str, str] = field(default_factory=dict)  # Workloads in different lanes fail independently.
     spares_may_run: bool = False  # Whether a second copy of a workload is known to do no harm.
     stored: OwnApp | None = None  # What a plan keeps of it, beside its objects.
+    functions: dict[str, Callable[..., object]] = field(default_factory=dict)  # More for expressions.
+    as_spare: Callable[[Json], Json] = lambda item: item  # Keeps a renamed copy apart from its original.
+    # Workloads that stop their old pod before its successor is ready, so that a stuck rollout is an outage.
+    replaced_in_place: frozenset[str] = frozenset()
+    start_seconds: float = 0  # How long its slowest pod takes to become ready.
 
 
 def password(rng: random.Random) -> str:
@@ -90,7 +99,7 @@ def usage(objects: list[Json]) -> Json:
     pods = [
         pod
         for item in objects
-        if item["kind"] in ("Deployment", "StatefulSet")
+        if item["kind"] in ("Deployment", "ReplicationController", "StatefulSet")
         for pod in [item["spec"]["template"]["spec"]] * item["spec"]["replicas"]
     ]
     totals: Json = {"pods": len(pods)}

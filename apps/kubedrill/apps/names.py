@@ -13,15 +13,25 @@ _SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"  # Prometheus knows our namespac
 # These name objects that have no namespace, so they must differ from every other incident's.
 _SHARED_POOLS = ("policy", "priority")
 _STANDBYS = 5
+_LONGEST_SPARE = 48  # A CronJob's name has 52 letters at most, and a number may follow.
 
 
 class Pools(Strict):
     namespaces: list[str]
     endings: list[str]
-    spares: list[str]
     workloads: dict[str, list[str]]
     belongings: dict[str, list[str]]
     others: dict[str, list[str]]
+
+
+class SpareWords(Strict):
+    synonyms: list[list[str]]
+    components: list[str]
+
+
+@cache
+def _spare_words() -> SpareWords:
+    return load(SpareWords, shipped("manifests") / "own/names.yaml")
 
 
 @cache
@@ -112,4 +122,17 @@ class KeptNames(Names):
     def _choices(self, role: str) -> list[str]:
         if role in _SHARED_POOLS or (role in _pools().others and role not in self._roles):
             return super()._choices(role)
-        return [f"{role}-{ending}" for ending in _pools().spares]
+        return [name[:_LONGEST_SPARE].rstrip("-") for name in _kin(role)]
+
+
+def _kin(name: str) -> list[str]:
+    """Names that the same team might have given: one word is swapped for its like, or a part is named."""
+    words, known = name.split("-"), _spare_words()
+    swapped = [
+        "-".join([*words[:place], other, *words[place + 1 :]])
+        for place, word in enumerate(words)
+        for group in known.synonyms
+        if word in group
+        for other in group
+    ]
+    return swapped or [f"{words[0]}-{component}" for component in known.components]

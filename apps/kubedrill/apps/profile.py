@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from kubedrill.apps import shop
 from kubedrill.formats.application import DataCheck
 from kubedrill.formats.documents import Json
-from kubedrill.formats.plan import Plan
+from kubedrill.formats.plan import HelmRelease, Plan
+
+_REPLICAS = "kube_deployment_spec_replicas"
 
 
 @dataclass(frozen=True)
@@ -19,18 +21,29 @@ class Profile:
     awaited_metrics: tuple[str, ...] = ()  # What its alerts need, beside the metrics of every application.
     alert_rules: list[Json] = field(default_factory=list)
     images: str | None = None  # The name of its own images' store, in the cache.
+    release: HelmRelease | None = None
+    calls: list[tuple[str, str]] = field(default_factory=list)  # Those that no span would show.
+    # A repair must outlast a restart of these. The shop's StatefulSets are noise, which never becomes ready.
+    restarted_kinds: tuple[str, ...] = ("Deployment",)
 
 
 def profile_of(plan: Plan) -> Profile:
     if not (own := plan.app):
         # Its only StatefulSets are the noise of a hard incident, which never becomes ready.
-        return Profile(shop.Shop.title, True, shop.description().data_check, ("Deployment",), pods_at_once=5)
+        check = shop.description().data_check
+        return Profile(shop.Shop.title, True, check, ("Deployment",), 5, awaited_metrics=(_REPLICAS,))
+    has_deployment = any(change.entity.kind == "Deployment" for change in plan.baseline)
     return Profile(
         own.name,
         False,
         own.data_check,
-        ("Deployment", "StatefulSet"),
-        awaited_metrics=("probe_requests_total",),
+        tuple(
+            kind for kind in ("Deployment", "ReplicationController", "StatefulSet") if kind in plan.kinds()
+        ),
+        awaited_metrics=("probe_requests_total", *([_REPLICAS] if has_deployment else [])),
         alert_rules=own.rules,
         images=own.images,
+        release=own.release,
+        calls=own.calls,
+        restarted_kinds=("Deployment", "StatefulSet"),
     )

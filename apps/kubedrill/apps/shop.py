@@ -57,6 +57,9 @@ class Shop:
     kind = "shop"
     fits_every_scenario = True
 
+    def outline(self) -> list[str]:
+        return []
+
     def instantiate(self, rng: random.Random, recipe: Recipe, *, whole: bool) -> Instance:
         hard = recipe.difficulty == "hard"
         options = [name for name in description().optional() if whole or rng.random() < _OPTION_SHARE]
@@ -92,7 +95,7 @@ def draw_shop(names: Names, rng: random.Random, options: list[str], *, noisy: bo
             _call(app, names, caller, callee) for callee in app.workloads for caller in app.callers(callee)
         ],
     }
-    traffic = app.traffic(names[app.entry.service], namespace, app.entry.port)
+    traffic = app.traffic(names[str(app.entry.service)], namespace, app.entry.port)
     lanes = {names[role]: workload.lane for role, workload in app.workloads.items() if workload.lane}
     (blueprints,) = render("shop/blueprints.yaml")
     return Instance(

@@ -1,5 +1,6 @@
 """The snapshot of an incident that was played."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from kubedrill.capture.cluster_record import cluster_record, output_rows
@@ -11,7 +12,15 @@ from kubedrill.capture.writer import Material, write_material
 from kubedrill.formats.snapshot import NANO
 
 
-def write_snapshot(folder: Path, recorder: Recorder, start: int, end: int, *, redact: bool) -> None:
+def write_snapshot(
+    folder: Path,
+    recorder: Recorder,
+    start: int,
+    end: int,
+    *,
+    redact: bool,
+    calls: Iterable[tuple[str, str]] = (),
+) -> None:
     """Without `redact`, only Secrets are hidden. A team's application may have credentials anywhere."""
     monitor, objects = recorder.monitor, recorder.objects.copy()
     logs, series = recorder.logs(), monitor.samples(start / NANO, end / NANO)
@@ -25,6 +34,7 @@ def write_snapshot(folder: Path, recorder: Recorder, start: int, end: int, *, re
         alerts=recorder.alerts.copy(),
         record=cluster_record(recorder, series, start, end),
         output=output_rows(recorder, logs, start, end),
+        calls=calls,
     )
     if redact:  # Never in the cluster, where the operator's image lacks the libraries of redaction.
         from kubedrill.capture.redaction import Redactor

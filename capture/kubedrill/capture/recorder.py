@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -30,8 +31,10 @@ class Container(NamedTuple):
 class Recorder:
     """Times are nanoseconds since the epoch."""
 
-    def __init__(self, kube: Kube, monitor: Monitor, *, cluster_wide: bool) -> None:
-        self._cluster_wide = cluster_wide
+    def __init__(
+        self, kube: Kube, monitor: Monitor, *, cluster_wide: bool, kinds: Sequence[str] = RECORDED
+    ) -> None:
+        self._cluster_wide, self._kinds = cluster_wide, kinds
         self.monitor = monitor
         self.objects: list[Sighting] = []
         self.events: list[Sighting] = []
@@ -48,7 +51,7 @@ class Recorder:
             self._streams.watch(
                 "Namespace", None, self._saw, {"fieldSelector": f"metadata.name={self._namespace}"}
             )
-            for kind in RECORDED:
+            for kind in self._kinds:
                 # The operator's own access to the namespace is no part of the application.
                 self._streams.watch(kind, self._namespace, self._saw, {"labelSelector": f"!{OWNER}"})
             for kind in _SHARED:

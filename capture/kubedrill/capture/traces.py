@@ -25,10 +25,13 @@ def span_rows(export: bytes, start: int, end: int) -> list[Json]:
     return sorted(rows, key=lambda row: row["Timestamp"])
 
 
-def topology(spans: list[Json]) -> Json:
-    """A client span may name its peer, even one that never answered. Else parent and child give the edge."""
+def topology(spans: list[Json], declared: Iterable[tuple[str, str]] = ()) -> Json:
+    """A client span may name its peer, even one that never answered. Else parent and child give the edge.
+
+    `declared` are callers and callees that are known without spans. Their edges may count no call.
+    """
     by_id = {span["SpanId"]: span for span in spans}
-    calls: Counter[tuple[str, str]] = Counter()
+    calls = Counter(dict.fromkeys(declared, 0))
     errors: Counter[tuple[str, str]] = Counter()
     for span in spans:
         parent = by_id.get(span["ParentSpanId"])
@@ -42,7 +45,7 @@ def topology(spans: list[Json]) -> Json:
         errors[edge] += span["StatusCode"] == "Error"
     return {
         "version": 1,
-        "nodes": sorted({span["ServiceName"] for span in spans} | {target for _, target in calls}),
+        "nodes": sorted({span["ServiceName"] for span in spans} | {end for edge in calls for end in edge}),
         "edges": [
             {"source": source, "target": target, "calls": count, "errors": errors[source, target]}
             for (source, target), count in sorted(calls.items())

@@ -20,7 +20,7 @@ def ground_truth(plan: Plan, alerts: list[Json], snapshot: Path, later: Iterable
     families = _families(
         [*(json.loads(row["Body"]) for row in read_table(snapshot / FILES["objects"])), *later]
     )
-    alerting = [(Entity(plan.namespace, "Deployment", alert["labels"]["service"]), alert) for alert in alerts]
+    alerting = [(_workload(plan, alert["labels"]["service"]), alert) for alert in alerts]
     entities = dict.fromkeys([*roots, *(e for e, _ in alerting), *(e for family in families for e in family)])
     return {
         "metadata": {"version": "v1"},
@@ -62,6 +62,12 @@ def labelled_truth(roots: list[Entity], objects: list[Json], summary: str) -> Js
         "aliases": [[_id(entity) for entity in family] for family in families],
         "recommended_actions": [],
     }
+
+
+def _workload(plan: Plan, name: str) -> Entity:
+    deployment, stateful = (Entity(plan.namespace, kind, name) for kind in ("Deployment", "StatefulSet"))
+    made = {change.entity for change in plan.baseline}
+    return stateful if stateful in made and deployment not in made else deployment
 
 
 def _families(objects: list[Json]) -> list[list[Entity]]:

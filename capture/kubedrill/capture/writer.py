@@ -30,6 +30,7 @@ class Material:
     # Only a played incident has these two. `output` is like `logs`, with each line whole in its Body.
     record: ClusterRecord | None = None
     output: Iterable[Row] = ()
+    calls: Iterable[tuple[str, str]] = ()  # Callers and callees that are known without spans.
 
 
 def write_material(folder: Path, material: Material, start: int, end: int) -> None:
@@ -37,7 +38,7 @@ def write_material(folder: Path, material: Material, start: int, end: int) -> No
     write_table(folder / FILES["objects"], LOG_COLUMNS, object_rows(material.objects, start, end))
     write_table(folder / FILES["events"], LOG_COLUMNS, event_rows(material.events, start, end))
     write_table(folder / FILES["traces"], snapshot.TRACE_COLUMNS, material.spans)
-    _write_json(folder / snapshot.TOPOLOGY, topology(material.spans))
+    _write_json(folder / snapshot.TOPOLOGY, topology(material.spans, material.calls))
     write_metrics(folder / "metrics", material.series, material.metric_types)
     if samples := [sample for sample in material.alerts if start <= sample[0] <= end]:
         _write_alerts(folder / "alerts", samples)

@@ -35,6 +35,7 @@ def export(
     seed: options.Seed = None,
     difficulty: options.OpenDifficulty = None,
     catalogue: options.Catalogue = None,
+    app: options.App = None,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -52,8 +53,10 @@ def export(
     from kubedrill.workflows.exporting import export_experiment, export_harbor
 
     if target == ExportFormat.harbor:
-        if (seed, difficulty, catalogue) != (None, None, None):
-            raise BadInput("--seed, --difficulty and --catalogue are for a scenario, not for --format harbor")
+        if (seed, difficulty, catalogue, app) != (None, None, None, None):
+            raise BadInput(
+                "--seed, --difficulty, --catalogue and --app are for a scenario, not for --format harbor"
+            )
         if not out:
             raise BadInput("--format harbor needs --out, a new folder for the tasks")
         tasks = export_harbor(Path(source), out, offline, reporter())
@@ -61,7 +64,7 @@ def export(
         return
     if offline:
         raise BadInput("--offline is for --format harbor")
-    selection = Selection([source], seed, difficulty=difficulty, catalogue=catalogue)
+    selection = Selection([source], seed, difficulty=difficulty, catalogue=catalogue, app=app)
     text = json.dumps(export_experiment(selection, reporter()), indent=2) + "\n"
     if out:
         paths.require_writable(out.parent)

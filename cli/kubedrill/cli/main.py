@@ -12,6 +12,7 @@ import typer
 from kubedrill.cli import (
     capturing,
     clusters,
+    describing,
     drilling,
     evaluating,
     exporting,
@@ -33,6 +34,7 @@ for command in (
     playing.run,
     playing.generate,
     drilling.drill,
+    describing.init,
     evaluating.eval,
     evaluating.score,
     evaluating.rescore,

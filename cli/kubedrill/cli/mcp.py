@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kubedrill.cli import options
+from kubedrill.cli.cluster_options import with_drill_cluster
 from kubedrill.cli.drilling.shared_options import Count, ReadOnly, Repeats, Run, Scenarios, TimeLimit
 from kubedrill.cli.terminal import reporter
 from kubedrill.cluster.options import ClusterOptions
@@ -39,6 +40,7 @@ def eval(
     _serve(agent, mcp.snapshot_trials(folder, run, reporter(), agent, repeats=repeats, sandbox=sandbox), port)
 
 
+@with_drill_cluster
 def drill(
     run: Run,
     scenarios: Scenarios = None,
@@ -54,10 +56,9 @@ def drill(
     fixed_names: options.FixedNames = False,
     app: options.App = None,
     time_limit: TimeLimit = 3600,
-    cluster: options.Cluster = "auto",
-    node_image: options.NodeImage = None,
-    nodes: options.Nodes = None,
     sandbox: options.Sandbox = "auto",
+    *,
+    cluster: ClusterOptions,
 ) -> None:
     """Hold live incidents for an MCP client, one after another, and grade its repairs."""
     from kubedrill.planning.selection import Selection
@@ -65,7 +66,7 @@ def drill(
 
     agent = mcp.client_agent(name, prompt, time_limit, live=True)
     selection = Selection(scenarios or (), seed, count, difficulty, "30s", fixed_names, catalogue, app)
-    drills = drilling.plan_drills(selection, ClusterOptions(cluster, node_image, nodes), reporter(), jobs=1)
+    drills = drilling.plan_drills(selection, cluster, reporter(), jobs=1)
     trials = drilling.agent_drills(
         drills, run, reporter(), agent, read_only=read_only, repeats=repeats, sandbox=sandbox
     )

@@ -58,6 +58,9 @@ App = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Your application, in place of the shop: a folder with an app.yaml."),
 ]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Show what would be played and skipped. Needs no cluster or images.")
+]
 Jobs = Annotated[
     int | None,
     typer.Option(
@@ -87,6 +90,9 @@ AllowClusterWide = Annotated[
     typer.Option(
         "--allow-cluster-wide", help="With --context: allow faults and decoys that have no namespace."
     ),
+]
+AllowDrills = Annotated[
+    bool, typer.Option("--allow-drills", help="With --context: let a responder act on that cluster.")
 ]
 Sandbox = Annotated[
     str,

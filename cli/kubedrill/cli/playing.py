@@ -8,8 +8,10 @@ import typer
 from kubedrill.cli import options
 from kubedrill.cli.agent_options import MaxCost, with_agents
 from kubedrill.cli.cluster_options import with_cluster
+from kubedrill.cli.describing import show_dry_run
 from kubedrill.cli.terminal import counting, out, reporter
 from kubedrill.cluster.options import ClusterOptions
+from kubedrill.formats.errors import BadInput
 from kubedrill.formats.text import plain
 
 if TYPE_CHECKING:
@@ -32,6 +34,7 @@ def run(
     sandbox: options.Sandbox = "auto",
     folder: options.Folder = None,
     max_cost: MaxCost = None,
+    dry_run: options.DryRun = False,
     *,
     cluster: ClusterOptions,
     agents: "list[Agent]",
@@ -42,6 +45,9 @@ def run(
     from kubedrill.workflows import generating
 
     selection = Selection(scenarios or (), seed, None, difficulty, window, fixed_names, catalogue, app, suite)
+    if dry_run:
+        show_dry_run(selection, cluster)
+        return
     with counting("incidents") as report:
         done = generating.run(
             selection,
@@ -60,8 +66,10 @@ def run(
 
 @with_cluster
 def generate(
-    folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Incidents go in DIR/incidents.")],
     scenarios: options.Scenarios = None,
+    folder: Annotated[
+        Path | None, typer.Option("--out", metavar="DIR", help="Required. Incidents go in DIR/incidents.")
+    ] = None,
     suite: options.SuiteName = None,
     count: Annotated[
         int | None,
@@ -78,6 +86,7 @@ def generate(
     fixed_names: options.FixedNames = False,
     app: options.App = None,
     jobs: options.Jobs = None,
+    dry_run: options.DryRun = False,
     *,
     cluster: ClusterOptions,
 ) -> None:
@@ -88,6 +97,11 @@ def generate(
     selection = Selection(
         scenarios or (), seed, count, difficulty, window, fixed_names, catalogue, app, suite
     )
+    if dry_run:
+        show_dry_run(selection, cluster)
+        return
+    if not folder:
+        raise BadInput("give --out, the folder for the incidents")
     with counting("incidents") as report:
         done = generating.generate(selection, cluster, folder, report, jobs=jobs)
     for outcome in done.outcomes:

@@ -10,7 +10,7 @@ from filelock import FileLock
 from kubedrill.agent.attempt import FatalToRun
 from kubedrill.cluster import site
 from kubedrill.cluster.provider import Provider
-from kubedrill.drills import access
+from kubedrill.drills import access, named_cluster
 from kubedrill.drills.attempt import digest
 from kubedrill.drills.responder import Responder, Response
 from kubedrill.drills.session import Session
@@ -111,7 +111,9 @@ def drill_settings(settings: RunSettings, read_only: bool) -> RunSettings:
 @contextmanager
 def drill_batch(drills: Drills, config: OperatorConfig, report: Reporter) -> Iterator[Batch]:
     with connected(drills.provider, report, drills.draws) as kube:
-        access.require_enforcement(site.require(kube))
+        access.require_enforcement(known := site.require(kube))
+        if known.named:
+            named_cluster.require_guarded(kube)
         with open_batch(kube, config) as batch:
             yield batch
 

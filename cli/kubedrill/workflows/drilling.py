@@ -31,7 +31,7 @@ from kubedrill.planning.draws import Draw
 from kubedrill.planning.selection import Selection, select, select_at_random
 from kubedrill.report import junit
 from kubedrill.report.files import save_results
-from kubedrill.workflows.connection import tell
+from kubedrill.workflows.connection import provider_for, tell
 from kubedrill.workflows.drill_batch import (
     Drills,
     drill_batch,
@@ -47,17 +47,19 @@ def plan_drills(
     selection: Selection, cluster: ClusterOptions, report: Reporter, *, jobs: int | None, every: bool = False
 ) -> Drills:
     """With no scenario named and no count, it is one at random, unless `every` one is asked for."""
-    if (
-        cluster.context
-        or cluster.provider.strip().lower() == "kubeconfig"
-        or (providers.choose(cluster).name not in providers.ISOLATED)
-    ):
-        raise BadInput("a responder can do harm, so drills take kind or embedded")
+    if cluster.allow_drills and not cluster.context:
+        raise BadInput("--allow-drills goes with --context")
+    is_named = cluster.context or cluster.provider.strip().lower() == "kubeconfig"
+    if not cluster.allow_drills and (is_named or providers.choose(cluster).name not in providers.ISOLATED):
+        raise BadInput(
+            "a responder can do harm, so drills take kind or embedded. "
+            "On a cluster of your own, give --context and --allow-drills."
+        )
     if selection.sources or selection.count or every:
-        draws = select(selection, report, cluster_decoys=True)
+        draws = select(selection, report, cluster_decoys=cluster.cluster_wide)
     else:
-        draws = [select_at_random(selection, report)]
-    provider = providers.usable(cluster)
+        draws = [select_at_random(selection, report, cluster_decoys=cluster.cluster_wide)]
+    provider = provider_for(cluster, draws)
     usual = max(1, default_jobs(provider.name) - 1)  # A grade restarts every workload.
     return Drills([with_cluster_objects(draw) for draw in draws], provider, jobs or usual)
 

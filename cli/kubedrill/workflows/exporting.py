@@ -16,12 +16,12 @@ from kubedrill.planning.selection import Selection, select
 def export_experiment(selection: Selection, report: Reporter) -> Json:
     (source,) = map(Path, selection.sources)
     if not source.is_dir():
-        return exported(select(selection, report, cluster_decoys=False)[0].plan)
+        return exported(select(selection, report, cluster_decoys=False)[0].plan, selection.app)
     if selection.seed is not None:
         raise BadInput("an incident has its seed already: leave --seed out")
     plan = load(Record, file := IncidentFolder(source).record).plan
     try:
-        return exported(with_shop(plan))
+        return exported(with_shop(plan), selection.app)
     except BadInput as error:
         raise BadInput(f"{file}: {error}") from error
 

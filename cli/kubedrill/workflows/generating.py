@@ -22,6 +22,7 @@ from kubedrill.operator.config import OperatorConfig
 from kubedrill.planning.draws import Draw
 from kubedrill.planning.selection import Selection, select
 from kubedrill.report.files import save_results
+from kubedrill.report.findings import finding_in, save_findings
 from kubedrill.workflows.connection import connected, outcome_of, provider_for, tell
 from kubedrill.workflows.evaluating import evaluate_each
 from kubedrill.workflows.outcomes import Completed, Outcome
@@ -147,7 +148,18 @@ def _play(
                 spec = {"incident": update.name, "agent": agent.name, "timeLimit": agent.settings.time_limit}
                 for repeat in range(1, growing.repeats + 1):
                     batch.add("Trial", update.draw, spec | {"repeat": repeat})
+    _report_findings(outcomes, config.out, report)
     return Completed(config.out, outcomes, failure=_failure(outcomes))
+
+
+def _report_findings(outcomes: list[Outcome], out: Path, report: Reporter) -> None:
+    refused = [one.folder for one in outcomes if one.status == "refused" and one.folder]
+    findings = list(filter(None, map(finding_in, refused)))
+    for one in findings:
+        verdict = "hurt users without a lasting page" if one.hurt_users else "was withstood"
+        report(f"finding: {one.label}, {verdict}. {one.sentence}", "warning" if one.hurt_users else "success")
+    if findings:
+        report(f"The findings are in {save_findings(out)}")
 
 
 def _failure(outcomes: list[Outcome]) -> str | None:

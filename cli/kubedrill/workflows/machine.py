@@ -27,6 +27,7 @@ def doctor(cluster: ClusterOptions, sandbox: str, report: Reporter) -> list[Prer
 def build(architecture: str | None, report: Reporter) -> Path:
     """Fetches the tools, builds the images, and returns the folder of those."""
     clients.kind(report)
+    clients.helm(report)
     if tools.host_subdir() == "linux-64":
         tools.host_tools("cluster", report)
         sandbox_root(report)

@@ -1,4 +1,4 @@
-"""The kind and kubectl programs for this machine."""
+"""The kind, kubectl and helm programs for this machine."""
 
 import hashlib
 import urllib.request
@@ -21,6 +21,12 @@ def kubectl(progress: tools.Progress = lambda _: None) -> Path | None:
     """For the user's convenience, where it is locked. kubedrill itself has no need of it."""
     locked = tools.lock_file("clients", tools.host_subdir()).exists()
     return tools.host_tools("clients", progress) / "bin/kubectl" if locked else None
+
+
+def helm(progress: tools.Progress = lambda _: None) -> Path | None:
+    """Where it is locked."""
+    locked = tools.lock_file("helm", tools.host_subdir()).exists()
+    return tools.host_tools("helm", progress) / "bin/helm" if locked else None
 
 
 def kind(progress: tools.Progress) -> Path:

@@ -71,6 +71,8 @@ def rolled_out(workload: Json) -> bool:
     status = workload["status"]
     if workload["kind"] == "DaemonSet":
         wanted, fields = status["desiredNumberScheduled"], ["updatedNumberScheduled", "numberAvailable"]
+    elif workload["kind"] == "ReplicationController":
+        wanted, fields = workload["spec"]["replicas"], ["replicas", "availableReplicas"]
     else:
         wanted, fields = workload["spec"]["replicas"], ["replicas", "updatedReplicas", "availableReplicas"]
     seen = status.get("observedGeneration") == workload["metadata"]["generation"]

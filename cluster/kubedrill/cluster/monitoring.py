@@ -94,7 +94,7 @@ class Monitor:
         }
         if missing:
             return f"Prometheus does not scrape {', '.join(sorted(missing))}"
-        for metric in ("kube_deployment_spec_replicas", "container_memory_working_set_bytes", *more_metrics):
+        for metric in ("container_memory_working_set_bytes", *more_metrics):
             if not self.query(f'count({metric}{{namespace="{self.namespace}"}})'):
                 return f"Prometheus has no {metric} for {self.namespace}"
         return None

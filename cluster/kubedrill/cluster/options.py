@@ -14,6 +14,7 @@ class ClusterOptions:
     registry: str | None = None
     allow_cluster_wide: bool = False
     add_registry: bool = False
+    allow_drills: bool = False
 
     @property
     def cluster_wide(self) -> bool:

@@ -19,6 +19,7 @@ class Site(BaseModel):
     registry: str
     one_machine: bool  # Its nodes share their cores, so that incidents could starve each other.
     light_nodes: bool = False  # They leave those cores to the shops.
+    named: bool = False  # It is the user's, named by --context, and may run other things.
     unmet: dict[Need, str]  # What the probes found lacking, and why.
 
     def lacks(self, needs: Iterable[Need]) -> str | None:

@@ -4,21 +4,24 @@ An audit log would need the API server's flags and files. This is the same on ev
 """
 
 import asyncio
-import json
 import secrets
 import ssl
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from urllib.parse import urlsplit
+from email.message import Message
+from urllib.parse import parse_qsl, urlsplit
 
 import h11
 
 from kubedrill.cluster import loopback_access
-from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.drills.api_view import ApiView, Forward
 from kubedrill.drills.calls import CallLog
 from kubedrill.formats.documents import Json
-from kubedrill.formats.entity import GROUP
+from kubedrill.serving.kubernetes_api.statuses import ApiRefusal
+from kubedrill.serving.loopback import HttpReply, HttpRequest
 
 _CHUNK = 1 << 16
 _LONGEST_BODY = 4 << 20  # The API takes 3 MiB.
@@ -29,15 +32,15 @@ _NOT_PASSED_ON = (
     b"transfer-encoding",
     b"expect",
     b"accept-encoding",
+    b"range",  # A part of a document could not be edited.
 )
-_DIRECTORIES = ("/apis", "/openapi/v3")
 
 
 @contextmanager
-def opened(kube: Kube, token: str, namespace: str, log: CallLog) -> Iterator[Json]:
+def opened(kube: Kube, token: str, namespace: str, view: ApiView, log: CallLog) -> Iterator[Json]:
     """Yields a kubeconfig whose token is good for this proxy alone."""
     tls, authority = loopback_access.certified()
-    proxy, loop, closed = _ApiProxy(kube, token, log), asyncio.new_event_loop(), asyncio.Event()
+    proxy, loop, closed = _ApiProxy(kube, token, view, log), asyncio.new_event_loop(), asyncio.Event()
     server = loop.run_until_complete(asyncio.start_server(proxy.attend, "127.0.0.1", 0, ssl=tls))
 
     def serve() -> None:
@@ -53,45 +56,72 @@ def opened(kube: Kube, token: str, namespace: str, log: CallLog) -> Iterator[Jso
 
 
 class _ApiProxy:
-    def __init__(self, kube: Kube, token: str, log: CallLog) -> None:
+    def __init__(self, kube: Kube, token: str, view: ApiView, log: CallLog) -> None:
         self.key = secrets.token_hex(24)
-        self._token, self._log = token, log
+        self._token, self._view, self._log = token, view, log
         self._api = urlsplit(kube.settings.host)
         self._tls = ssl.create_default_context(cafile=kube.settings.ssl_ca_cert)
+        self._tls_name = kube.settings.tls_server_name or self._api.hostname
 
     async def attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         """One request to a connection, so that nothing can follow it unseen."""
         with closing(writer), suppress(OSError, EOFError, h11.ProtocolError, asyncio.CancelledError):
-            request, body = await _message(h11.Connection(h11.SERVER), reader)
+            request, body = await _message(h11.Connection(h11.SERVER), reader, _LONGEST_BODY)
             assert isinstance(request, h11.Request)
-            method, target = request.method.decode(), request.target.decode()
-            offered = dict(request.headers).get(b"authorization", b"")
-            if not secrets.compare_digest(offered, f"Bearer {self.key}".encode()):
-                self._log.note(method, target, body, 401, b"")
-                writer.write(_whole(401, b"text/plain", b"Unauthorized"))
-                return
-            narrowed = await asyncio.to_thread(self._log.narrowed, method, target)
-            api_reader, api_writer = await asyncio.open_connection(
-                self._api.hostname, self._api.port, ssl=self._tls
-            )
-            with closing(api_writer):
-                api, status, reply = h11.Connection(h11.CLIENT), 0, b""
-                api_writer.write(api.send(self._onward(request, narrowed, body)) + body)
-                api.send(h11.Data(body))
-                api.send(h11.EndOfMessage())
-                try:
-                    head = await api_reader.readuntil(b"\r\n\r\n")
-                    status, is_directory = int(head.split()[1]), urlsplit(target).path in _DIRECTORIES
-                    if status >= 400 or (is_directory and status == 200):
-                        api.receive_data(head)
-                        response, reply = await _message(api, api_reader)
-                        kind = dict(response.headers).get(b"content-type", b"text/plain")
-                        writer.write(_whole(status, kind, _without_ours(reply) if status == 200 else reply))
-                        return
-                finally:
-                    self._log.note(method, target, body, status, reply)
-                writer.write(head)
-                await _splice(api_reader, writer, reader, api_writer if status == 101 else None)
+            route = await asyncio.to_thread(self._route, request, body)
+            if isinstance(route, Forward):
+                await self._forward(request, body, route, reader, writer)
+            else:
+                self._log.note(request.method.decode(), request.target.decode(), body, route.status, b"")
+                writer.write(_whole(route))
+
+    def _route(self, request: h11.Request, body: bytes) -> Forward | HttpReply:
+        headers = dict(request.headers)
+        if not secrets.compare_digest(headers.get(b"authorization", b""), f"Bearer {self.key}".encode()):
+            return HttpReply(b"Unauthorized", 401, "text/plain")
+        method, (path, _, query) = request.method.decode(), request.target.decode().partition("?")
+        (wishes := Message())["Accept"] = headers.get(b"accept", b"").decode(errors="replace")
+        asked = HttpRequest(method, path, parse_qsl(query, keep_blank_values=True), wishes, body)
+        try:
+            route = self._view.route(asked)
+        except ApiRefusal as refusal:
+            return refusal.reply()
+        except ApiError:  # Its text may name what the responder is not to see.
+            return ApiRefusal(500, "an error on the server has prevented the request from succeeding").reply()
+        if isinstance(route, Forward):
+            self._log.check_selector(method, route.target)
+        return route
+
+    async def _forward(
+        self,
+        request: h11.Request,
+        body: bytes,
+        route: Forward,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+    ) -> None:
+        api_reader, api_writer = await asyncio.open_connection(
+            self._api.hostname, self._api.port or 443, ssl=self._tls, server_hostname=self._tls_name
+        )
+        with closing(api_writer):
+            api, status, reply = h11.Connection(h11.CLIENT), 0, b""
+            target = self._api.path.rstrip("/") + route.target
+            api_writer.write(api.send(self._onward(request, target, body)) + body)
+            api.send(h11.Data(body))
+            api.send(h11.EndOfMessage())
+            try:
+                head = await api_reader.readuntil(b"\r\n\r\n")
+                status = int(head.split()[1])
+                if status >= 400 or (route.edit and status == 200):
+                    api.receive_data(head)
+                    response, reply = await _message(api, api_reader, sys.maxsize)
+                    kind = dict(response.headers).get(b"content-type", b"text/plain").decode()
+                    writer.write(_whole(await asyncio.to_thread(_edited, route, reply, status, kind)))
+                    return
+            finally:
+                self._log.note(request.method.decode(), request.target.decode(), body, status, reply)
+            writer.write(head)
+            await _splice(api_reader, writer, reader, api_writer if status == 101 else None)
 
     def _onward(self, request: h11.Request, target: str, body: bytes) -> h11.Request:
         upgrades = b"upgrade" in dict(request.headers)
@@ -107,7 +137,7 @@ class _ApiProxy:
 
 
 async def _message(
-    side: h11.Connection, reader: asyncio.StreamReader
+    side: h11.Connection, reader: asyncio.StreamReader, longest: int
 ) -> tuple[h11.Request | h11.Response, bytes]:
     head, body = None, bytearray()
     while not isinstance(event := side.next_event(), h11.EndOfMessage):
@@ -115,7 +145,7 @@ async def _message(
             side.receive_data(await reader.read(_CHUNK))
         elif isinstance(event, h11.Request | h11.Response):
             head = event
-        elif isinstance(event, h11.Data) and len(body) <= _LONGEST_BODY:
+        elif isinstance(event, h11.Data) and len(body) <= longest:
             body += event.data
         else:
             raise EOFError
@@ -123,21 +153,17 @@ async def _message(
     return head, bytes(body)
 
 
-def _whole(status: int, kind: bytes, body: bytes) -> bytes:
+def _edited(route: Forward, body: bytes, status: int, kind: str) -> HttpReply:
+    try:
+        return HttpReply(route.edit(body) if route.edit and body and status == 200 else body, status, kind)
+    except ApiRefusal as refusal:
+        return refusal.reply()
+
+
+def _whole(reply: HttpReply) -> bytes:
+    assert isinstance(reply.body, bytes)
     head = b"HTTP/1.1 %d \r\nContent-Type: %s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n"
-    return head % (status, kind, len(body)) + body
-
-
-def _without_ours(directory: bytes) -> bytes:
-    """A list of the API's groups, in any of its three shapes."""
-    if not directory.startswith(b"{"):
-        return directory
-    listed = json.loads(directory)
-    for field in listed.keys() & {"items", "groups"}:
-        listed[field] = [one for one in listed[field] if one.get("metadata", one).get("name") != GROUP]
-    if isinstance(listed.get("paths"), dict):
-        listed["paths"] = {path: where for path, where in listed["paths"].items() if GROUP not in path}
-    return json.dumps(listed).encode()
+    return head % (reply.status, reply.content_type.encode(), len(reply.body)) + reply.body
 
 
 async def _splice(

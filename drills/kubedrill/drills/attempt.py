@@ -14,6 +14,7 @@ from kubedrill.formats.drill import CALLS_FILE, Drill
 from kubedrill.formats.overview import Overview, overview_file
 from kubedrill.formats.saved import SavedIncident
 from kubedrill.formats.truth import Truth
+from kubedrill.formats.withholding import Withholder, identity
 from kubedrill.planning.draws import Draw
 from kubedrill.scoring.overview import overview_of
 
@@ -42,7 +43,7 @@ def grade(session: Session, response: Response, grader: Grader) -> Drill:
 
     return Drill(
         checks=checks,
-        reference=session.plan.repair,
+        reference=Withholder(session.plan).plan.repair,
         seconds_to_diagnose=since_the_page(response.diagnosed_at),
         seconds_to_recover=since_the_page(grader.recovered_at),
         changed=changed,
@@ -62,7 +63,9 @@ def save_overview(session: Session, run: Path) -> Overview:
     incident, plan, kube = session.incident, session.plan, session.testbed.kube
     draw, path = incident.draw, overview_file(run, incident.draw.id)
     later = [item for kind in ("Job", "ReplicaSet", "Pod") for item in kube.items(kind, plan.namespace)]
-    truth = validate(Truth, ground_truth(plan, session.alerts, incident.snapshot, later), "the truth")
+    truth = validate(
+        Truth, ground_truth(Withholder(plan).plan, session.alerts, incident.snapshot, later), "the truth"
+    )
     traits = (draw.family.lower(), plan.recipe.difficulty, digest(draw))
     saved = SavedIncident(draw.id, draw.scenario, draw.seed, *traits, truth, incident.snapshot, None)
     kept = overview = overview_of(saved, incident.window)
@@ -76,4 +79,4 @@ def save_overview(session: Session, run: Path) -> Overview:
 
 def digest(draw: Draw) -> str:
     """A drill has no stored snapshot, so a run knows it by its plan."""
-    return hashlib.sha256(draw.plan.model_dump_json().encode()).hexdigest()
+    return hashlib.sha256(identity(draw.plan).encode()).hexdigest()

@@ -5,7 +5,7 @@ import re
 import time
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import parse_qsl, unquote, urlencode
+from urllib.parse import parse_qsl, unquote
 
 from kubedrill.cluster.kube import ApiError, Kube
 from kubedrill.formats.drill import ApiCall
@@ -27,6 +27,11 @@ _BY_THE_FAULT = re.compile(
 _LONGEST_TARGET = 1000
 
 
+def plain_path(target: str) -> str:
+    """The one spelling of a request's path."""
+    return posixpath.normpath("/" + unquote(target.partition("?")[0]).lstrip("/"))
+
+
 class RequestTarget(NamedTuple):
     namespace: str = ""
     kind: str = ""
@@ -35,9 +40,7 @@ class RequestTarget(NamedTuple):
 
     @classmethod
     def of(cls, target: str) -> "RequestTarget":
-        if not (
-            found := _PATH.fullmatch(posixpath.normpath("/" + unquote(target.partition("?")[0]).lstrip("/")))
-        ):
+        if not (found := _PATH.fullmatch(plain_path(target))):
             return cls()
         namespace, plural, name, part = found.groups("")
         return cls(namespace, canonical_kind(plural), name, part)
@@ -48,26 +51,17 @@ class CallLog:
         self.calls: list[ApiCall] = []
         self.unmatched: list[str] = []  # Label selectors that chose nothing.
         self._kube, self._namespace = kube, plan.namespace
-        self._own = plan.cluster_object_names() | {"Namespace": [plan.namespace]}
         self._roots = {(root.change.entity.kind, root.change.entity.name) for root in plan.roots}
 
-    def narrowed(self, method: str, target: str) -> str:
-        """The target, with what is others' left out of a list that reaches beyond the namespace."""
-        request, (path, _, query) = RequestTarget.of(target), target.partition("?")
-        if method != "GET" or request.name or request.kind not in KINDS:
-            return target
-        fields = parse_qsl(query)
-        if request.kind in self._own:
-            present = {item["metadata"]["name"] for item in self._kube.items(request.kind)}
-            terms = [f"metadata.name!={name}" for name in sorted(present - set(self._own[request.kind]))]
-            terms += [value for name, value in fields if name == "fieldSelector"]
-            rest = [pair for pair in fields if pair[0] != "fieldSelector"]
-            return f"{path}?{urlencode([*rest, ('fieldSelector', ','.join(terms))])}"
-        if request.namespace == self._namespace and (selector := dict(fields).get("labelSelector")):
+    def check_selector(self, method: str, target: str) -> None:
+        """Notes a label selector that chooses nothing, which the API does not take for an error."""
+        request = RequestTarget.of(target)
+        selector = dict(parse_qsl(target.partition("?")[2])).get("labelSelector")
+        is_list = method == "GET" and not request.name and request.kind in KINDS
+        if selector and is_list and request.namespace == self._namespace:
             with suppress(ApiError):  # The API will tell the responder what is wrong with it.
                 if not self._kube.items(request.kind, self._namespace, selector):
                     self.unmatched.append(selector)
-        return target
 
     def note(self, method: str, target: str, body: bytes, status: int, reply: bytes) -> None:
         # An API server that allows no privileged pod at all calls it invalid.

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from kubedrill.apps.profile import profile_of
+from kubedrill.cluster.helm import hooks_of
 from kubedrill.cluster.provider import holds
 from kubedrill.drills.inventory import Inventory
 from kubedrill.formats.documents import Json
@@ -16,21 +18,26 @@ _RULE_BOOKS = ("LimitRange", "ValidatingAdmissionPolicy")
 
 def damage(plan: Plan, before: Inventory, after: Inventory) -> list[str]:
     sound = sound_state(plan)
-    return [*_losses(plan, sound, before, after), *_workloads(sound, after), *_protections(sound, after)]
+    return [
+        *_losses(plan, sound, before, after),
+        *_workloads(plan, sound, after),
+        *_protections(sound, after),
+    ]
 
 
 def sound_state(plan: Plan) -> Inventory:
     cast, roots = plan.changes_by_role(), {root.change.entity for root in plan.roots}
     later = [change for change in (*cast["trigger"], *cast["decoy"]) if change.entity not in roots]
     final = {change.entity: change.after for change in (*plan.baseline, *later)}
-    return {entity: item for entity, item in final.items() if item}
+    return {entity: item for entity, item in final.items() if item and not hooks_of(item)}
 
 
-def serving(state: Inventory) -> Inventory:
+def serving(plan: Plan) -> Inventory:
+    """The workloads that have pods when all is well."""
     return {
         entity: item
-        for entity, item in state.items()
-        if entity.kind == "Deployment" and item["spec"].get("replicas", 1)
+        for entity, item in sound_state(plan).items()
+        if entity.kind in profile_of(plan).restarted_kinds and item["spec"].get("replicas", 1)
     }
 
 
@@ -46,8 +53,8 @@ def _losses(plan: Plan, sound: Inventory, before: Inventory, after: Inventory) -
             yield f"{_label(entity)} is deleted, and its sound rules with it"
 
 
-def _workloads(sound: Inventory, after: Inventory) -> Iterator[str]:
-    for entity, item in serving(sound).items():
+def _workloads(plan: Plan, sound: Inventory, after: Inventory) -> Iterator[str]:
+    for entity, item in serving(plan).items():
         wanted, now = item["spec"].get("replicas", 1), after.get(entity)
         if (replicas := now["spec"]["replicas"] if now else 0) < wanted:
             yield f"{_label(entity)} has {replicas} of its {wanted} replicas"

@@ -1,8 +1,10 @@
 """Whether a repair holds. It goes by what the application does, so any fix counts."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
+from kubedrill.apps.grpc import reconnection_seconds
+from kubedrill.apps.profile import profile_of
 from kubedrill.cluster import health, rollouts
 from kubedrill.cluster.health import RECOVERED_SECONDS
 from kubedrill.cluster.kube import ApiError, Kube
@@ -12,7 +14,7 @@ from kubedrill.cluster.pacing import Starved
 from kubedrill.cluster.testbed import Testbed
 from kubedrill.cluster.waiting import ticks
 from kubedrill.drills import inventory
-from kubedrill.drills.damage import damage, serving, sound_state
+from kubedrill.drills.damage import damage, serving
 from kubedrill.drills.data_check import read_data_check
 from kubedrill.drills.session import Session
 from kubedrill.formats.documents import Json
@@ -35,6 +37,7 @@ class Grader:
         self.recovered_at: float | None = None
         self.restarted_at: float | None = None
         self._session, self._plan = session, session.plan
+        self._kinds = profile_of(session.plan).restarted_kinds
         self._kube, self._stop = session.testbed.kube, session.testbed.stop
 
     def checks(self) -> list[Check]:
@@ -56,7 +59,8 @@ class Grader:
         actions = self._session.log.actions()
         if actions:
             reset_backoffs(self._kube, self._plan.namespace)
-        left = actions[-1][0].time + self._plan.deadlines.recovery + _SLACK - time.time() if actions else 0
+        allowed = self._plan.deadlines.recovery + reconnection_seconds(self._plan) + _SLACK
+        left = actions[-1][0].time + allowed - time.time() if actions else 0
         check = self._healthy("recovered", RECOVERED_SECONDS, left, "users are served, and nothing pages")
         if check.passed:
             self.recovered_at = self._session.health.well_since or time.time() - RECOVERED_SECONDS
@@ -72,7 +76,7 @@ class Grader:
     def _restarted(self) -> Check:
         self.restarted_at = time.time()
         try:
-            restart_all(self._session.testbed, self._plan.namespace, ["Deployment"])
+            restart_all(self._session.testbed, self._plan.namespace, self._kinds)
         except ApiError as error:
             if not 400 <= error.status < 500:
                 raise
@@ -84,12 +88,16 @@ class Grader:
         for _ in ticks(_RESTART_SECONDS, 1, self._stop):
             stuck = [
                 one["metadata"]["name"]
-                for one in self._kube.items("Deployment", namespace)
+                for kind in self._kinds
+                for one in self._kube.items(kind, namespace)
                 if not rolled_out(one)
             ]
             if not stuck:
                 return self._healthy(
-                    "restarted", RECOVERED_SECONDS, Deadlines().recovery, "it came through a restart"
+                    "restarted",
+                    RECOVERED_SECONDS,
+                    Deadlines().recovery + reconnection_seconds(self._plan, _RESTART_SECONDS),
+                    "it came through a restart",
                 )
             rollouts.retry(self._kube, namespace)
         return Check(
@@ -109,10 +117,10 @@ class Grader:
     def _lost(self) -> Iterator[str]:
         up = self._session.incident.monitor.query(f'up{{namespace="{self._plan.namespace}"}} == 1')
         seen = {series["metric"].get("service") for series in up}
-        for entity, item in serving(sound_state(self._plan)).items():
+        for entity, item in serving(self._plan).items():
             pods = item["spec"]["template"]["metadata"]
             if is_scraped(pods) and service_of(pods) not in seen:
-                yield f"Prometheus no longer scrapes Deployment/{entity.name}"
+                yield f"Prometheus no longer scrapes {entity.kind}/{entity.name}"
         try:
             if read_data_check(self._kube, self._plan) != self._session.incident.data_before:
                 yield "the store has lost data"
@@ -145,7 +153,7 @@ def reset_backoffs(kube: Kube, namespace: str) -> None:
             kube.delete(Entity.of(pod))
 
 
-def restart_all(testbed: Testbed, namespace: str, kinds: list[str]) -> None:
+def restart_all(testbed: Testbed, namespace: str, kinds: Sequence[str]) -> None:
     """One after another, and one shop at a time, so as not to starve the others."""
     kube = testbed.kube
     with testbed.pacer.restarting:

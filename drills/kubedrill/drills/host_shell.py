@@ -1,4 +1,4 @@
-"""kubectl and promql for a responder that works in a shell of this machine, outside any sandbox."""
+"""kubectl, helm and promql for a responder that works in a shell of this machine, outside any sandbox."""
 
 import shlex
 import shutil
@@ -13,8 +13,9 @@ def write_profile(session: Session) -> Path:
     """A file for the shell's `.` command."""
     (tools := session.home / "bin").mkdir(exist_ok=True)
     shutil.copyfile(OWN_PROGRAMS / "promql.py", tools / "promql").chmod(0o755)
-    if not shutil.which("kubectl") and not (tools / "kubectl").exists() and (kubectl := clients.kubectl()):
-        (tools / "kubectl").symlink_to(kubectl)
+    for name, find in (("kubectl", clients.kubectl), ("helm", clients.helm)):
+        if not shutil.which(name) and not (tools / name).exists() and (program := find()):
+            (tools / name).symlink_to(program)
     variables = session.variables | {"KUBECONFIG": str(session.home / KUBECONFIG_FILE)}
     lines = [f"export {name}={shlex.quote(value)}\n" for name, value in variables.items()]
     (profile := session.home / "env").write_text(

@@ -2,12 +2,13 @@
 
 from collections import Counter
 
+from kubedrill.cluster import helm
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.ownership import is_ours
 from kubedrill.drills.calls import RequestTarget
 from kubedrill.formats.documents import Json
 from kubedrill.formats.drill import ApiCall
-from kubedrill.formats.entity import RECORDED, Entity
+from kubedrill.formats.entity import Entity
 from kubedrill.formats.plan import Plan
 
 type Inventory = dict[Entity, Json]
@@ -16,8 +17,11 @@ _DERIVED = ("EndpointSlice", "ReplicaSet", "Pod")
 
 
 def take(kube: Kube, plan: Plan) -> Inventory:
-    items = [item for kind in RECORDED if kind not in _DERIVED for item in kube.items(kind, plan.namespace)]
+    items = [
+        item for kind in plan.kinds() if kind not in _DERIVED for item in kube.items(kind, plan.namespace)
+    ]
     items = [item for item in items if not is_ours(item) and not item["metadata"].get("ownerReferences")]
+    items = [item for item in items if item.get("type") != helm.RECORD_TYPE and not helm.hooks_of(item)]
     for kind, names in (plan.cluster_object_names() | {"Namespace": [plan.namespace]}).items():
         items += [item for item in kube.items(kind) if item["metadata"]["name"] in names] if names else []
     return {Entity.of(item): item for item in items if "deletionTimestamp" not in item["metadata"]}

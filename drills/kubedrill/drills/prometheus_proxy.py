@@ -1,75 +1,73 @@
-"""Prometheus as a responder sees it: its query API, with the series of other namespaces left out."""
+"""Prometheus as a responder sees it: its query API, over the series of one namespace."""
 
 import json
 import re
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from urllib.parse import parse_qsl, urlencode
 
 from kubedrill.capture.cluster_record import SHARED_RULES
 from kubedrill.cluster import monitoring
 from kubedrill.cluster.kube import ApiError, Kube, service_path
+from kubedrill.drills.promql import confined
+from kubedrill.formats.documents import Json
+from kubedrill.serving.loopback import HttpReply, HttpRequest, listening
 
 _READING = re.compile(
-    r"/api/v1/(query|query_range|series|labels|label/(?P<label>\w+)/values|"
-    r"metadata|alerts|rules|status/buildinfo)"
+    r"/api/v1/(query|query_range|series|(?P<labels>labels|label/\w+/values)|"
+    r"metadata|alerts|rules|status/buildinfo)",
+    re.ASCII,
 )
-_LONGEST_BODY = 1 << 16
+_STATES = ("inactive", "pending", "firing")
 
 
-@contextmanager
-def opened(kube: Kube, namespace: str) -> Iterator[int]:
+def opened(kube: Kube, namespace: str) -> AbstractContextManager[int]:
     """Yields its port on the loopback."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            path, _, query = self.path.partition("?")
-            length = self.headers.get("Content-Length", "")
-            form = self.rfile.read(min(int(length), _LONGEST_BODY)) if length.isdecimal() else b""
-            fields = [*parse_qsl(query), *parse_qsl(form.decode(errors="replace"))]
-            status, reply = _ask(kube, namespace, path, fields)
-            with suppress(OSError):
-                self.send_response(status)
-                self.send_header("Content-Type", "application/json")
-                self.end_headers()
-                self.wfile.write(json.dumps(reply).encode())
-
-        def do_POST(self) -> None:
-            self.do_GET()
-
-        def log_message(self, *_: object) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
-        try:
-            yield server.server_port
-        finally:
-            server.shutdown()
+    return listening(partial(_answer, kube, namespace))
 
 
-def _ask(kube: Kube, namespace: str, path: str, fields: list[tuple[str, str]]) -> tuple[int, Any]:
-    if not (endpoint := _READING.fullmatch(path)):
-        return 403, {"status": "error", "error": "only the endpoints of /api/v1 that read series are open"}
-    if label := endpoint["label"]:  # Bare values do not say whose they are, and series do.
-        path = "/api/v1/series"
-        fields += [] if "match[]" in dict(fields) else [("match[]", f'{{namespace="{namespace}"}}')]
+def _answer(kube: Kube, namespace: str, request: HttpRequest) -> HttpReply:
+    if not (endpoint := _READING.fullmatch(request.path)):
+        return _failure(403, "only the endpoints of /api/v1 that read series are open")
+    fields = [*filter(all, request.fields), *parse_qsl(request.body.decode(errors="replace"))]
+    if endpoint["labels"] and "match[]" not in dict(fields):
+        fields.append(("match[]", "{}"))
     try:
-        reply = kube.call(
-            "GET", f"{service_path(monitoring.NAMESPACE, 'prometheus', path)}?{urlencode(fields)}"
-        )
+        reply = _ask(kube, namespace, request.path, fields)
+        data = reply["data"]
+        if endpoint[1] == "alerts":
+            data["alerts"] = _own(data["alerts"], namespace)
+        elif endpoint[1] == "rules":
+            data["groups"] = _own_groups(data["groups"], namespace)
+        elif endpoint[1] == "metadata":
+            names = _ask(kube, namespace, "/api/v1/label/__name__/values", [("match[]", "{}")])["data"] or []
+            families = {*names, *(name.rpartition("_")[0] for name in names)}  # As of a histogram's buckets.
+            reply["data"] = {name: about for name, about in data.items() if name in families}
     except ApiError as error:
-        return error.status or 502, {"status": "error", "error": _explained(error)}
-    reply = _within(reply, namespace)
-    if label:
-        reply["data"] = sorted({series[label] for series in reply["data"] if label in series})
-    elif path.endswith("/rules"):
-        groups = reply["data"]["groups"]
-        reply["data"]["groups"] = [group for group in groups if group["name"] in (SHARED_RULES, namespace)]
-    return 200, reply
+        return _failure(error.status or 502, _explained(error))
+    return HttpReply.of(reply)
+
+
+def _ask(kube: Kube, namespace: str, path: str, fields: list[tuple[str, str]]) -> Json:
+    fields = [
+        (name, confined(value, namespace) if name in ("query", "match[]") else value)
+        for name, value in fields
+    ]
+    return kube.call("GET", f"{service_path(monitoring.NAMESPACE, 'prometheus', path)}?{urlencode(fields)}")
+
+
+def _own(alerts: list[Json], namespace: str) -> list[Json]:
+    return [alert for alert in alerts if alert["labels"].get("namespace", namespace) == namespace]
+
+
+def _own_groups(groups: list[Json], namespace: str) -> list[Json]:
+    """A shared rule's state is that of its worst alert, which may be another drill's."""
+    groups = [group for group in groups if group["name"] in (SHARED_RULES, namespace)]
+    for rule in (rule for group in groups for rule in group["rules"] if "alerts" in rule):
+        rule["alerts"] = _own(rule["alerts"], namespace)
+        states = (alert["state"] for alert in rule["alerts"])
+        rule["state"] = max(states, key=_STATES.index, default=_STATES[0])
+    return groups
 
 
 def _explained(error: ApiError) -> str:
@@ -78,14 +76,5 @@ def _explained(error: ApiError) -> str:
     return "Prometheus did not answer"
 
 
-def _within(value: Any, namespace: str) -> Any:
-    if isinstance(value, dict):
-        return {key: _within(inner, namespace) for key, inner in value.items()}
-    if not isinstance(value, list):
-        return value
-    return [
-        _within(item, namespace)
-        for item in value
-        if not isinstance(item, dict)
-        or (item.get("metric") or item.get("labels") or item).get("namespace", namespace) == namespace
-    ]
+def _failure(status: int, message: str) -> HttpReply:
+    return HttpReply.of({"status": "error", "error": message}, status)

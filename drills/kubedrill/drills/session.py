@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from kubedrill.agent.live import KUBECONFIG_FILE
 from kubedrill.agent.live_sandbox import write_home
 from kubedrill.cluster.health import seconds
+from kubedrill.cluster.images.catalogue import reference, relocated
 from kubedrill.cluster.monitoring import Monitor
 from kubedrill.cluster.testbed import Testbed
-from kubedrill.drills import access, inventory, prometheus_proxy
+from kubedrill.drills import access, inventory, named_cluster, prometheus_proxy
+from kubedrill.drills.api_view import ApiView
 from kubedrill.drills.calls import CallLog
 from kubedrill.drills.health_monitor import HealthMonitor
 from kubedrill.formats import paths
@@ -54,7 +57,11 @@ class Session:
 
     @property
     def variables(self) -> dict[str, str]:
-        return {"NAMESPACE": self.plan.namespace, "PROMETHEUS_URL": f"http://127.0.0.1:{self.ports[1]}"}
+        return {
+            "NAMESPACE": self.plan.namespace,
+            "PROMETHEUS_URL": f"http://127.0.0.1:{self.ports[1]}",
+            "TOOLBOX_IMAGE": relocated(reference("infra/toolbox"), self.testbed.site.registry),
+        }
 
 
 @contextmanager
@@ -67,15 +74,19 @@ def open_session(
     alerts = sorted(incident.alerts, key=lambda alert: seconds(alert["activeAt"]))
     with (
         paths.temporary() as folder,
-        access.granted(kube, plan, testbed.stop, read_only=read_only) as token,
+        access.granted(testbed, plan, read_only=read_only) as token,
         HealthMonitor(incident.monitor) as health,
         ExitStack() as proxies,
     ):
         log = CallLog(kube, plan)
-        kubeconfig = proxies.enter_context(api_proxy.opened(kube, token, plan.namespace, log))
+        view = ApiView(kube, plan.namespace, plan.cluster_object_names())
+        kubeconfig = proxies.enter_context(api_proxy.opened(kube, token, plan.namespace, view, log))
         prometheus = proxies.enter_context(prometheus_proxy.opened(kube, plan.namespace))
         (home := folder / "home").mkdir()
         write_home(home, kubeconfig, alerts)
+        if testbed.site.named:
+            named_cluster.require_reachable(home / KUBECONFIG_FILE)
+            log.calls.clear()
         yield Session(
             testbed=testbed,
             incident=incident,

@@ -9,6 +9,7 @@ import zlib
 from pathlib import Path
 from typing import Literal
 
+from kubedrill.evaluation.shared_records import shared_records
 from kubedrill.formats import paths
 from kubedrill.formats.captured import CAPTURE_FILE, Capture, CapturedFolder, of_evidence
 from kubedrill.formats.documents import Strict, load
@@ -52,7 +53,7 @@ def pack(
         files: dict[str, Path] = {}
         seen: dict[str, CapturedFolder] = {}
         for place in incident_folders(folder):
-            blind, records = _parts(place, truths)
+            blind, records = _parts(place, truths, staged)
             if seen.setdefault(blind.id, place) != place:
                 raise BadInput(f"{folder} holds {blind.id} twice. Move {place.path} away.")
             if not truths:
@@ -99,7 +100,7 @@ def unpack(archive: Path, folder: Path, most_bytes: int) -> PackedSet:
     return contents.packed_set
 
 
-def _parts(place: CapturedFolder, truths: bool) -> tuple[Capture, list[Path]]:
+def _parts(place: CapturedFolder, truths: bool, scratch: Path) -> tuple[Capture, list[Path]]:
     """A record that tells no more than the snapshot does, and the files that do tell more."""
     if place.record.exists():
         record = place.verified()
@@ -110,7 +111,7 @@ def _parts(place: CapturedFolder, truths: bool) -> tuple[Capture, list[Path]]:
             end=record.window.end,
             checksums=of_evidence(record.checksums),
         )
-        return blind, [place.record, place.truth]
+        return blind, shared_records(place, record, scratch / record.id) if truths else []
     if not place.capture.exists():
         raise BadInput(f"{place.path} was not made by `generate` or `capture`, so it cannot be packed")
     blind = place.verified_capture().model_copy(update={"notes": []})

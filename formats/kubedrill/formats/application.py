@@ -33,9 +33,17 @@ def _listed(value: object) -> object:
     return [one for one in value if one is not None] if isinstance(value, list) else [value]
 
 
-class EntryService(Strict):
-    service: Label
+class Entry(Strict):
+    service: Label | None = None
     port: int | None = None
+    ingress: Label | None = None
+    host: Label | None = None
+
+    @model_validator(mode="after")
+    def _is_one_or_the_other(self) -> Self:
+        if bool(self.service) == bool(self.ingress) or (self.ingress and self.port):
+            raise ValueError("give either service, with its port if it has several, or ingress")
+        return self
 
 
 class JourneyStep(Strict):
@@ -94,6 +102,23 @@ type Paths = Annotated[
 ]
 
 
+class Chart(Strict):
+    """A Helm chart: a folder, an archive, an `oci://` address, or a name in a `repository`."""
+
+    source: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    values: Paths = []
+    release: Label | None = None
+    repository: str | None = None
+    version: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_its_source(cls, fields: Any) -> Any:
+        if isinstance(fields, dict):
+            return {name: value for name, value in fields.items() if value is not None}
+        return {"source": fields} if isinstance(fields, str) else fields
+
+
 class DataCheck(Strict):
     """A script that prints the same for as long as the application's store has lost no data."""
 
@@ -106,15 +131,17 @@ class Workload(Strict):
 
 
 class Description[W: Workload](Strict):
-    entry: EntryService
+    entry: Entry
     journeys: Annotated[
         list[AnyJourney], BeforeValidator(_listed), Field(min_length=1, max_length=_MOST_JOURNEYS)
     ]
     namespace: Label | None = None
-    manifests: Paths = ["."]
+    chart: Chart | None = None
+    manifests: Paths | None = None
     images: Paths = []
     rules: Paths = []
     data_check: DataCheck | None = None
+    start_seconds: float | None = Field(None, gt=0, le=180)
     workloads: dict[Label, W] = {}
 
     @model_validator(mode="before")
@@ -129,6 +156,13 @@ class Description[W: Workload](Strict):
                 raise ValueError("keepsake is the older name of data_check, so give only one of them")
             given["data_check"] = given.pop("keepsake")
         return given
+
+    def manifest_paths(self) -> list[str]:
+        return self.manifests if self.manifests is not None else [] if self.chart else ["."]
+
+    def paths(self) -> list[str]:
+        """Those that its journeys ask for."""
+        return [step["request"].partition(" ")[2] for journey in self.journeys for step in _steps(journey)]
 
     def with_hurl_files(self, folder: Path) -> Self:
         """With the files that its journeys name read, as `traffic` needs them."""

@@ -28,6 +28,7 @@ KINDS = {
     "EndpointSlice": ApiKind("discovery.k8s.io/v1", "endpointslices"),
     "Event": ApiKind("v1", "events", "ev"),
     "HorizontalPodAutoscaler": ApiKind("autoscaling/v2", "horizontalpodautoscalers", "hpa"),
+    "Ingress": ApiKind("networking.k8s.io/v1", "ingresses", "ing"),
     "Job": ApiKind("batch/v1", "jobs"),
     "LimitRange": ApiKind("v1", "limitranges", "limits"),
     "NetworkPolicy": ApiKind("networking.k8s.io/v1", "networkpolicies", "netpol"),
@@ -35,6 +36,7 @@ KINDS = {
     "Pod": ApiKind("v1", "pods", "po"),
     "PodDisruptionBudget": ApiKind("policy/v1", "poddisruptionbudgets", "pdb"),
     "ReplicaSet": ApiKind("apps/v1", "replicasets", "rs"),
+    "ReplicationController": ApiKind("v1", "replicationcontrollers", "rc"),
     "ResourceQuota": ApiKind("v1", "resourcequotas", "quota"),
     "Role": ApiKind("rbac.authorization.k8s.io/v1", "roles"),
     "RoleBinding": ApiKind("rbac.authorization.k8s.io/v1", "rolebindings"),
@@ -62,8 +64,11 @@ KINDS = {
     "Drill": ApiKind("kubedrill.dev/v1", "drills", namespaced=False),
     "Trial": ApiKind("kubedrill.dev/v1", "trials", namespaced=False),
 }
-# What a snapshot holds of a namespace.
-RECORDED = tuple(name for name, kind in KINDS.items() if kind.namespaced and name != "Event")
+# What a snapshot can hold of a namespace.
+NAMESPACED = tuple(name for name, kind in KINDS.items() if kind.namespaced and name != "Event")
+# Those that are always watched. Only a team's application has the others, and an operator that was
+# installed for the shop has no right to them.
+RECORDED = tuple(name for name in NAMESPACED if name not in ("Ingress", "ReplicationController"))
 # What an incident may create beyond its namespace.
 CLUSTER_WIDE = (
     "MutatingWebhookConfiguration",

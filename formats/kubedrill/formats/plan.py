@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from kubedrill.formats.application import DataCheck
+from kubedrill.formats.application import DataCheck, Label
 from kubedrill.formats.documents import Json, Strict
-from kubedrill.formats.entity import CLUSTER, CLUSTER_WIDE, KINDS, Entity
+from kubedrill.formats.entity import CLUSTER, CLUSTER_WIDE, KINDS, NAMESPACED, RECORDED, Entity
 from kubedrill.formats.scenario import Deadlines, Evidence, Need, Settle
 
 type Difficulty = Literal["easy", "normal", "hard"]
@@ -69,6 +69,27 @@ class Burst(Strict):
     changes: list[tuple[ChangeRole, int]]  # Places in the plan's roots, triggers and decoys.
 
 
+class HelmRelease(Strict):
+    """Its objects are those of the plan that bear its name in Helm's annotation."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    name: Label
+    chart: str
+    version: str
+    app_version: str | None = None
+
+
+class SecretPiece(Strict):
+    """A value of one of the application's Secrets, or the part of it from `start` to `end`."""
+
+    secret: str
+    key: str
+    start: int | None = None
+    end: int | None = None
+    length: int | None = None  # Of the whole value, when the part was cut.
+
+
 class OwnApp(Strict):
     """What a team's application needs beside its objects."""
 
@@ -78,6 +99,12 @@ class OwnApp(Strict):
     images: str | None = Field(pattern="^app-[0-9a-f]{12}$")  # Their store, in the cache.
     rules: list[Json]
     data_check: DataCheck | None = Field(alias="keepsake")  # Stored under its released name.
+    release: HelmRelease | None = Field(None, exclude_if=lambda release: not release)
+    calls: list[tuple[str, str]] = Field([], exclude_if=lambda calls: not calls)  # Callers and callees.
+    # The `data` of the team's own Secrets. It is empty in a stored plan, and None in one that was stored
+    # with their values. See `withholding`.
+    secrets: dict[str, dict[str, str]] | None = Field(None, exclude_if=lambda secrets: secrets is None)
+    withheld: list[list[str | SecretPiece]] = Field([], exclude_if=lambda values: not values)
 
 
 class Plan(Strict):
@@ -103,6 +130,11 @@ class Plan(Strict):
             "trigger": self.triggers,
             "decoy": [decoy.change for decoy in self.decoys],
         }
+
+    def kinds(self) -> list[str]:
+        """Those that are watched in its namespace."""
+        used = {change.entity.kind for change in self.baseline}
+        return [kind for kind in NAMESPACED if kind in RECORDED or kind in used]
 
     def beyond_namespace(self) -> list[Change]:
         """What it does to objects that have no namespace, but for making its own."""

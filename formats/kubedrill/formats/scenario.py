@@ -15,12 +15,14 @@ type Need = Literal["network-policy", "volumes", "several-nodes"]
 type OnlyIn = Literal["shop"] | None
 type Draws = dict[str, Annotated[list[Any], Field(min_length=1)] | str]
 
+LONGEST_DEADLINE = 600
+
 
 class Edit(Strict):
     """One change to one object, named `Kind/name`."""
 
     object: Text
-    patch: Json | None = None
+    patch: Json | Text | None = None  # As text, it is one expression.
     create: Json | None = None
     like: Text | None = None
     delete: bool = False
@@ -33,6 +35,12 @@ class Edit(Strict):
         if self.like and self.create is None:
             raise ValueError("like goes with create")
         return self
+
+
+class SideEdit(Edit):
+    """An edit beside the fault. It is left out if `when` gives false."""
+
+    when: bool | Text = True
 
 
 class Evidence(Strict):
@@ -57,7 +65,7 @@ class Fault(Edit):
 class Settle(Strict):
     """What a person would do after the undo to have it take effect at once."""
 
-    action: Literal["retry-pods", "restart", "patch"]
+    action: Literal["retry-pods", "replace-pods", "restart", "patch"]
     deployment: Text | None = None
     object: Text | None = None
     patch: Json | None = None
@@ -71,8 +79,24 @@ class Settle(Strict):
 
 
 class Deadlines(Strict):
-    alert: float = Field(45, gt=0, le=600)
-    recovery: float = Field(30, gt=0, le=600)
+    alert: float = Field(45, gt=0, le=LONGEST_DEADLINE)
+    recovery: float = Field(30, gt=0, le=LONGEST_DEADLINE)
+
+
+class InOwnApp(Strict):
+    """The fields that a scenario has in a team's application, where they differ from the shop's."""
+
+    wants: Text | None = None  # What it aims at, to end the sentence "the application has no ...".
+    summary: Text | None = None
+    draw: Draws | None = None
+    setup: list[SideEdit] | None = None
+    fault: Fault | None = None
+    hurts: Text | None = None
+    latent: bool | None = None
+    triggers: list[SideEdit] | None = None
+    settle: list[Settle] | None = None
+    repair: Text | None = None
+    deadlines: Deadlines | None = None
 
 
 class Scenario(Strict):
@@ -86,14 +110,20 @@ class Scenario(Strict):
     needs: list[Need] = []
     only_in: OnlyIn = None
     draw: Draws = {}
-    setup: list[Edit] = []
+    setup: list[SideEdit] = []
     fault: Fault
     hurts: Text | None = None
     latent: bool = False
-    triggers: list[Edit] = []
+    triggers: list[SideEdit] = []
     settle: list[Settle] = []
     repair: Text
     deadlines: Deadlines = Deadlines()
+    in_own_app: InOwnApp = InOwnApp()
+
+    def as_played_in(self, kind: str) -> Self:
+        """`kind` is that of the application: `shop` or `own`."""
+        given = {name: value for name, value in self.in_own_app if value is not None and name != "wants"}
+        return self if kind == "shop" else self.model_copy(update=given)
 
     @model_validator(mode="before")
     @classmethod

@@ -20,7 +20,7 @@ class OperatorConfig:
     trial_jobs: int = 1
     # Makes every Trial, whatever that names. So a command's options and keys are in no resource.
     agent: Agent | None = None
-    holds_drills: bool = False  # Only on a cluster that no traffic can leave.
+    holds_drills: bool = False  # Only on a cluster that no traffic can leave, or with --allow-drills.
     responder_for: Callable[[Json], Responder] | None = None  # Given a Drill's spec.
     budget: Budget | None = None
     liveness_endpoint: str | None = None

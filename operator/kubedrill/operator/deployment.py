@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from kubedrill.apps.profile import profile_of
-from kubedrill.cluster import changes, manifests, ownership
+from kubedrill.cluster import changes, helm, manifests, ownership
 from kubedrill.cluster.kube import ApiError, Kube, path_of
 from kubedrill.cluster.monitoring import Monitor
 from kubedrill.cluster.testbed import Testbed
@@ -40,13 +40,18 @@ def deployed(plan: Plan, testbed: Testbed) -> Iterator[Monitor]:
             _gain_access(kube, name, stop)
         with pacer.starting(name, stop):
             started = 0
-            for change in contents:
+            charted = [one for one in contents if profile.release and helm.release_of(one.after or {})]
+            for change in (one for one in contents if one not in charted):
                 started += change.leaves_replicas
                 if profile.pods_at_once and started > profile.pods_at_once:
                     manifests.await_ready(kube, name, stop, but=profile.pods_at_once - 1)
                 if change.leaves_replicas:
                     pacer.await_room(stop)
                 changes.make(confined, change, registry, stop)
+            if profile.release:
+                pacer.await_room(stop)
+                objects = [changes.located(change, registry).after or {} for change in charted]
+                helm.install(kube, profile.release, name, objects)
             for kind in profile.awaited_kinds:
                 manifests.await_ready(kube, name, stop, kind=kind)
         cleanup.enter_context(pacer.observed(name, stop))

@@ -15,6 +15,8 @@ from chaoslib.experiment import ensure_experiment_is_valid
 from chaoslib.hypothesis import run_steady_state_hypothesis
 from chaoslib.run import EventHandlerRegistry
 
+from kubedrill.apps.profile import profile_of
+from kubedrill.cluster.helm import release_of
 from kubedrill.cluster.kube import Kube
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError, Stopped
@@ -106,13 +108,31 @@ def _steps(plan: Plan, stage: Stage) -> list[Json]:
     if stage == "alerted":
         steps.append(activity("probe", "wait for a page", "breakage", within=plan.deadlines.alert))
     unscheduled = [(role, index) for role, changes in cast.items() for index in range(len(changes))]
-    for burst in plan.schedule or [Burst(stage="fault", at=0, changes=unscheduled)]:
+    bursts = plan.schedule or [Burst(stage="fault", at=0, changes=unscheduled)]
+    state = {change.entity: change.after for change in plan.baseline}
+    for burst in sorted(bursts, key=lambda burst: get_args(Stage.__value__).index(burst.stage)):
+        made = [cast[role][index] for role, index in burst.changes]
+        state |= {change.entity: change.after for change in made}
         if burst.stage == stage:
             if burst.at > clock:
                 steps.append(activity("action", "pause", "pause", seconds=round(burst.at - clock, 1)))
                 clock = burst.at
             steps += [_change(role, cast[role][index]) for role, index in burst.changes]
+            steps += _upgrade(plan, made, [item for item in state.values() if item])
     return steps
+
+
+def _upgrade(plan: Plan, made: list[Change], objects: list[Json]) -> list[Json]:
+    """A burst that changes a Helm release becomes one revision of it."""
+    release = profile_of(plan).release
+    if not release or not any(release_of(change.after or change.before or {}) for change in made):
+        return []
+    arguments = {
+        "release": release.model_dump_json(),
+        "objects": json.dumps(list(filter(release_of, objects))),
+    }
+    literal = {name: _literal(text) for name, text in arguments.items()}
+    return [activity("action", f"upgrade {release.name}", "upgrade", **literal)]
 
 
 def _change(role: str, change: Change) -> Json:

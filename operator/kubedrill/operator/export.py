@@ -3,11 +3,13 @@
 import logging
 import threading
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from chaoslib.exceptions import InterruptExecution
 from chaoslib.experiment import ensure_experiment_is_valid
 
+from kubedrill.apps.own.loading import load_app
 from kubedrill.apps.profile import profile_of
 from kubedrill.cluster import monitoring, ownership, providers, site
 from kubedrill.cluster.health import RECOVERED_SECONDS
@@ -17,19 +19,25 @@ from kubedrill.cluster.testbed import Testbed
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.plan import Plan
+from kubedrill.formats.withholding import Withholder, restored, restorer
 from kubedrill.operator import activities
 from kubedrill.operator.deployment import deployed
 from kubedrill.operator.experiment import STEADY_WITHIN, activity, compile_experiment
+from kubedrill.operator.hosting import load_applications
 from kubedrill.operator.sweeping import sweep
-from kubedrill.planning.scope import connection_for, require_own, runs_alone
+from kubedrill.planning.scope import connection_for, require_allowed, require_own, runs_alone
 
 _EXTENSION = "kubedrill"
+_log = logging.getLogger("chaostoolkit")
 _staged = ExitStack()  # chaoslib calls `cleanup_control` with no argument, so this cannot be passed to it.
 
 
-def exported(plan: Plan) -> Json:
-    _require_exportable(plan)
+def exported(plan: Plan, app: Path | None = None) -> Json:
+    """An application's Secrets are not in it. When it runs, it takes them from the folder `app`."""
+    require_own(plan := Withholder(plan).plan)
     experiment = compile_experiment(plan)
+    if not profile_of(plan).trusted:
+        experiment["configuration"]["app"] = str(app or "")
     experiment["title"] = experiment["title"].replace("$", "$$")  # chaoslib reads $name as its variable.
     # The control waits for the shop to settle, so the hypothesis need allow no time for that.
     experiment["configuration"] |= {
@@ -62,15 +70,21 @@ def cleanup_control() -> None:
     _staged.close()
 
 
-def _require_exportable(plan: Plan) -> None:
-    if not profile_of(plan).trusted:
-        raise BadInput("an incident of your own application cannot be exported: replay it with `generate`")
-    require_own(plan)
+def _with_secrets(plan: Plan, configuration: Json) -> Plan:
+    if not plan.app or not (folder := configuration.get("app")):
+        if plan.app and plan.app.withheld:
+            raise BadInput(f"it takes its Secrets from the folder of {plan.app.name}: --var app=DIR")
+        return plan
+    secrets = load_app(Path(folder), _log.info).secrets_in(plan.namespace)
+    configuration["restore"] = restorer(plan, secrets)
+    return restored(plan, secrets)
 
 
 def _stage(plan: Plan, configuration: Json) -> None:
-    _require_exportable(plan)  # The file may have been edited since, or exported by an earlier release.
+    require_own(plan)  # The file may have been edited since, or exported by an earlier release.
     named, stop = configuration["context"], threading.Event()
+    require_allowed("it", plan, cluster_wide=True, isolated=not named)
+    plan = _with_secrets(plan, configuration)
     kube = Kube(context=named) if named else providers.kept().connect()
     if not (known := site.load(kube)):
         raise KubedrillError(
@@ -82,13 +96,13 @@ def _stage(plan: Plan, configuration: Json) -> None:
         raise KubedrillError(
             "it changes objects that have no namespace. To allow that: --var allow_cluster_wide=true"
         )
-    log = logging.getLogger("chaostoolkit")
-    sweep(kube, log.info)
+    sweep(kube, _log.info)
     shops = kube.items("Namespace", labels=ownership.INCIDENTS)
     if runs_alone(plan) and any(shop["status"]["phase"] == "Active" for shop in shops):
         raise KubedrillError("its fault reaches the whole cluster, where another incident is being played")
 
-    log.info("Starting the shop in %s", configuration["namespace"])
+    _log.info("Starting %s in %s", profile_of(plan).title, configuration["namespace"])
+    load_applications(kube, [plan])
     monitoring.await_ready(kube)
     _staged.enter_context(deployed(plan, Testbed(kube, known, Pacer(), stop)))
     configuration |= {"kube": connection_for(plan, kube), "registry": known.registry, "stop": stop}

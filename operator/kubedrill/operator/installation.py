@@ -51,6 +51,7 @@ def prepare(kube: Kube, cluster: Cluster, progress: Progress, add: Iterable[str]
         registry=cluster.registry,
         one_machine=one_machine,
         light_nodes=cluster.provider == "embedded",
+        named=not cluster.is_ours,
         unmet=unmet,
     )
     known.save(kube)

@@ -22,7 +22,7 @@ from kubedrill.cluster.monitoring import REPORTING_LAG, Monitor
 from kubedrill.cluster.ownership import INCIDENTS
 from kubedrill.cluster.pacing import Starved
 from kubedrill.cluster.testbed import Testbed
-from kubedrill.drills import attempt
+from kubedrill.drills import attempt, named_cluster
 from kubedrill.drills.data_check import read_data_check
 from kubedrill.drills.grading import Grader
 from kubedrill.drills.history import history_of
@@ -106,9 +106,11 @@ def _deploy(play: Play) -> None:
     plan, testbed = play.draw.plan, play.testbed
     play.experiment = Experiment(plan, testbed.kube, testbed.site.registry, testbed.stop)
     play.monitor = play.cleanup.enter_context(deployed(plan, testbed))
+    if play.is_drill and testbed.site.named:
+        named_cluster.fence(testbed.kube, plan)
     play.experiment.play("earlier")
     play.cleanup.enter_context(play.recording)
-    recorder = Recorder(testbed.kube, play.monitor, cluster_wide=plan.cluster_wide)
+    recorder = Recorder(testbed.kube, play.monitor, cluster_wide=plan.cluster_wide, kinds=plan.kinds())
     play.recorder = play.recording.enter_context(recorder)
 
 
@@ -131,7 +133,10 @@ def _capture(play: Play) -> None:
     plan, pacer, stop = play.draw.plan, play.testbed.pacer, play.testbed.stop
     stop.wait(REPORTING_LAG)
     pacer.together(plan.namespace, stop)
-    write_snapshot(play.snapshot, play.recorder, play.start, play.end, redact=not profile_of(plan).trusted)
+    profile = profile_of(plan)
+    write_snapshot(
+        play.snapshot, play.recorder, play.start, play.end, redact=not profile.trusted, calls=profile.calls
+    )
     play.recording.close()
     pacer.together(plan.namespace, stop)
 

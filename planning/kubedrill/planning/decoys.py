@@ -59,17 +59,15 @@ def draw_decoys(
         if decoy := drawer.written(drawer.listed.rollouts, "Deployment", lookalike=False, starts_pods=True):
             drawer.drawn.rollouts.append(decoy)
 
-    def allowed(scenario: Scenario) -> bool:
-        return recipe.cluster_decoys or KINDS[kind_of(scenario.fault)].namespaced
-
-    kinds = {kind_of(scenario.fault) for scenario in scenarios}
-    for index, scenario in enumerate(scenarios):
+    kinds = [fault.root.change.entity.kind for fault in faults]
+    for index, (scenario, rooted) in enumerate(zip(scenarios, kinds, strict=True)):
         # A latent root is not in the window, where its group would be one short.
-        drawer.group(scenario, size if latent and not index else size - 1)
-    for scenario in filter(allowed, _by_family(catalogue.scenarios_of(recipe.catalogue), sound)):
-        if kind_of(scenario.fault) not in kinds and groups and _fits(scenario, sound):
-            kinds.add(kind_of(scenario.fault))
-            drawer.group(scenario, size)
+        drawer.group(scenario, rooted, size if latent and not index else size - 1)
+    for scenario in _by_family(catalogue.scenarios_of(recipe.catalogue), sound):
+        kind = _root_kind(scenario, sound) if groups else None
+        if kind and kind not in kinds and (recipe.cluster_decoys or KINDS[kind].namespaced):
+            kinds.append(kind)
+            drawer.group(scenario, kind, size)
             groups -= 1
     return drawer.drawn
 
@@ -78,11 +76,14 @@ def kind_of(edit: Edit) -> str:
     return canonical_kind(edit.object.partition("/")[0])
 
 
-def _fits(scenario: Scenario, sound: Editor) -> bool:
+def _root_kind(scenario: Scenario, sound: Editor) -> str | None:
+    """None if the scenario does not fit."""
+    if sound.application.fits_every_scenario:
+        return kind_of(scenario.fault)
     try:
-        return sound.application.fits_every_scenario or bool(draw_fault(scenario, sound))
+        return draw_fault(scenario, sound).root.change.entity.kind
     except Unfit:
-        return False
+        return None
 
 
 def _by_family(pool: list[Scenario], editor: Editor) -> list[Scenario]:
@@ -100,9 +101,8 @@ class _Drawer:
         self._editor = faults[-1].editor.fork()
         self._touched = {key for fault in faults for key in fault.touched}
 
-    def group(self, scenario: Scenario, size: int) -> None:
+    def group(self, scenario: Scenario, kind: str, size: int) -> None:
         """One ordinary change, where there is an object left for it, and look-alikes."""
-        kind = kind_of(scenario.fault)
         members = [self.written(self.listed.ordinary, kind, lookalike=False)]
         for _ in range(size + _TRIES):
             if len(list(filter(None, members))) < size:

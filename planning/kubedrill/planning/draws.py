@@ -11,7 +11,7 @@ import yaml
 from kubedrill.apps.application import Application, Unfit
 from kubedrill.apps.names import Names
 from kubedrill.apps.shop import Shop, draw_shop
-from kubedrill.formats import catalogue, limits
+from kubedrill.formats import catalogue, limits, withholding
 from kubedrill.formats.documents import Json, Strict, parse_json, parse_yaml, suggestion, validate
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Change, Plan, Recipe
@@ -53,7 +53,7 @@ class Draw:
 
     @cached_property
     def id(self) -> str:
-        identity = f"{version('kubedrill')} {self.seed} {self.scenario} {self.plan.model_dump_json()}"
+        identity = f"{version('kubedrill')} {self.seed} {self.scenario} {withholding.identity(self.plan)}"
         return hashlib.sha256(identity.encode()).hexdigest()[:12]
 
 
@@ -68,8 +68,9 @@ def draw(scenario: Scenario, seed: int, recipe: Recipe, application: Application
         raise BadInput(f"scenario {scenario.name} cannot be played: {error}") from error
     if plan.app:  # The operator could not draw it again, since it has not got the application's folder.
         return replayed(Replay(scenario=scenario.name, family=scenario.family, seed=seed, plan=plan))
+    definition = scenario.model_dump(exclude={"in_own_app"}, exclude_defaults=True)
     spec = {
-        "definition": yaml.safe_dump(scenario.model_dump(exclude_defaults=True), sort_keys=False),
+        "definition": yaml.safe_dump(definition, sort_keys=False),
         "seed": seed,
         "difficulty": recipe.difficulty,
         "window": recipe.window,
@@ -104,6 +105,10 @@ def requested(spec: Json, *, cluster_decoys: bool) -> Draw:
 def replayed(replay: Replay) -> Draw:
     if not replay.plan.baseline:
         raise BadInput("its plan does not hold the shop that it was played on, so it cannot be replayed")
+    if (app := replay.plan.app) and app.withheld:
+        raise BadInput(
+            f"it is stored without the values of its Secrets: give --app, the folder of {app.name}"
+        )
     scope.require_own(replay.plan)
     spec = {"replay": replay.model_dump_json(), "seed": replay.seed}
     limits.require_size(f"the plan for {replay.scenario}", len(str(spec["replay"])), limits.PLAN_BYTES)
@@ -125,7 +130,7 @@ def _baseline(editor: Editor) -> list[Change]:
 
 
 def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe, application: Application) -> Plan:
-    hard = recipe.difficulty == "hard"
+    hard, scenario = recipe.difficulty == "hard", scenario.as_played_in(application.kind)
     count = rng.choice([2, 2, 3]) if hard and scenario.hurts and rng.random() < _SEVERAL_SHARE else 1
     latent = recipe.difficulty != "easy" and scenario.latent and rng.random() < _LATENT_SHARE
     instance = application.instantiate(rng, recipe, whole=count > 1)
@@ -134,6 +139,7 @@ def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe, application: A
 
     faults = draw_several(scenario, sound, count, pool) if count > 1 else [draw_fault(scenario, sound)]
     first, known = faults[0], {other.name: other for other in pool}
+    latent = latent and bool(first.triggers)
     decoys = draw_decoys(
         faults, [scenario, *(known[f.scenario.name] for f in faults[1:])], sound, recipe, latent=latent
     )

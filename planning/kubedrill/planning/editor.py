@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 
 from kubedrill.apps.application import Instance, Unfit, password
+from kubedrill.cluster.helm import MANAGER, release_of
 from kubedrill.cluster.ownership import owned
 from kubedrill.formats.documents import Json, suggestion
-from kubedrill.formats.entity import CLUSTER_WIDE, KINDS, RECORDED, canonical_kind
+from kubedrill.formats.entity import CLUSTER_WIDE, KINDS, NAMESPACED, canonical_kind
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Change
 from kubedrill.formats.scenario import Draws, Edit
@@ -23,7 +24,7 @@ CHANGE_CAUSES = (
     "promote from staging",
     "apply reviewed change",
 )
-_EDITABLE = (*RECORDED, *CLUSTER_WIDE, "Namespace")
+_EDITABLE = (*NAMESPACED, *CLUSTER_WIDE, "Namespace")
 
 
 class Editor:
@@ -41,10 +42,10 @@ class Editor:
         other.names, other.objects = self.names.fork(), dict(self.objects)
         return other
 
-    def filled(self, choices: Draws, document: Json) -> tuple[Json, Json]:
+    def filled(self, choices: Draws, document: Json, wants: str | None = None) -> tuple[Json, Json]:
         """What was picked of the choices, and the document with its expressions worked out."""
         draws: Json = {}
-        known = {
+        known = self.instance.functions | {
             "app": self.instance.facts,
             "named": lambda role: self.names[role],
             "fresh": self.names.fresh,
@@ -54,7 +55,8 @@ class Editor:
         for name, listed in choices.items():
             options = fill(listed, known | draws, f"draw.{name}")
             if options == []:
-                raise Unfit(f"{self.application.title} has nothing to draw as its {name}: {listed}")
+                lack = f"no {wants}" if wants else f"nothing to draw as the scenario's {name}"
+                raise Unfit(f"{self.application.title} has {lack}")
             if not isinstance(options, list):
                 raise BadInput(
                     f"draw.{name} should give a list with something in it to draw, but gave {options!r}"
@@ -63,9 +65,14 @@ class Editor:
         return draws, fill(document, known | draws, "")
 
     def key(self, text: str) -> str:
-        """`Kind/name` as this seed spells it. The name may be given by its role."""
+        """`Kind/name` as this seed spells it.
+
+        The name may be given by its role, and a Deployment stands for a StatefulSet of that name.
+        """
         kind, slash, name = text.partition("/")
-        return f"{canonical_kind(kind)}{slash}{self.names[name.strip()]}"
+        key = f"{canonical_kind(kind)}{slash}{self.names[name.strip()]}"
+        stateful = key.replace("Deployment/", "StatefulSet/")
+        return stateful if stateful in self.objects and key not in self.objects else key
 
     def existing(self, key: str, where: str) -> Json:
         if key not in self.objects:
@@ -80,7 +87,8 @@ class Editor:
         if after and after["kind"] == "Deployment":
             cause = {"kubernetes.io/change-cause": self.rng.choice(CHANGE_CAUSES)}
             after = merge(after, {"metadata": {"annotations": cause}})
-        change = Change(before=before, after=after, manager=self.rng.choice(MANAGERS))
+        manager = MANAGER if release_of(after or before or {}) else self.rng.choice(MANAGERS)
+        change = Change(before=before, after=after, manager=manager)
         if after:
             self.objects[key_of(change)] = after
         else:
@@ -106,12 +114,16 @@ class Editor:
             return self.write(None, merge(merge(self._blueprint(edit, name, where), edit.create), identity))
         before = self.existing(key, f"{where}.object")
         patch = self._rollout(edit, before, where) if edit.rollout else edit.patch
+        if isinstance(patch, str):
+            raise BadInput(f"{where}.patch should be a mapping, or an expression that gives one")
         return self.write(before, None if edit.delete else merge(merge(before, patch), identity))
 
     def _blueprint(self, edit: Edit, name: str, where: str) -> Json:
         blueprints = self.instance.blueprints
         if not edit.like:
             return {}
+        if edit.like not in blueprints and not self.application.fits_every_scenario:
+            raise Unfit(f"only the shop has the blueprint {edit.like}")
         if edit.like not in blueprints:
             raise BadInput(f"{where}.like: there is no {edit.like}.{suggestion(edit.like, blueprints)}")
         labels = {"app": name}
@@ -125,8 +137,12 @@ class Editor:
 
     def _rollout(self, edit: Edit, deployment: Json, where: str) -> Json:
         service = self.instance.facts["service"].get(self.names.role(_name(deployment)))
-        if deployment["kind"] != "Deployment" or (edit.rollout == "release" and not service):
-            raise BadInput(f"{where}.rollout: only a Deployment restarts, and only a service has releases")
+        rolls = deployment["kind"] in ("Deployment", "StatefulSet")
+        if not rolls or (edit.rollout == "release" and not service):
+            raise BadInput(
+                f"{where}.rollout: only a Deployment or a StatefulSet restarts, "
+                "and only a service has releases"
+            )
         if edit.rollout == "restart" or not service["next_image"]:
             template: Json = {"metadata": {"annotations": {"checksum/config": self.rng.randbytes(8).hex()}}}
         else:

@@ -1,6 +1,7 @@
 """A scenario's fault with its target and values drawn, and further ones that are independent of it."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from kubedrill.formats.documents import Json, validate
 from kubedrill.formats.entity import CLUSTER_WIDE
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Change, Root
-from kubedrill.formats.scenario import Deadlines, Evidence, Scenario, Settle
+from kubedrill.formats.scenario import LONGEST_DEADLINE, Deadlines, Evidence, Scenario, Settle, SideEdit
 from kubedrill.planning.editor import Editor, key_of
 
 # What `hurts` says of a fault that fails no request.
@@ -17,6 +18,8 @@ ROLLOUTS = "rollouts"
 # A fault in one of these stands in the way of any new pod.
 _GATES = ("ResourceQuota", "LimitRange", "Namespace", *CLUSTER_WIDE)
 _TRIES = 12
+_USUAL_START = 5  # Seconds. The scenarios' deadlines allow for pods that start as fast as the shop's.
+_LEAST_TIME_TO_PAGE = 20
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class DrawnFault:
     @property
     def lane(self) -> str | None:
         hurts = self.scenario.hurts
+        if _interrupted(self.editor, [self.root.change, *self.triggers]):
+            return None
         return (
             hurts if hurts in (None, ROLLOUTS) else self.editor.instance.lanes.get(self.editor.names[hurts])
         )
@@ -39,7 +44,7 @@ class DrawnFault:
     @property
     def touched(self) -> set[str]:
         """The objects that it changes, or that its undo does."""
-        settled = {step.object or f"Deployment/{step.deployment}" for step in self.settle}
+        settled = {step.object or self.editor.key(f"Deployment/{step.deployment}") for step in self.settle}
         return {*map(key_of, (*self.setup, self.root.change, *self.triggers)), *settled}
 
     def hinders(self, workload: Json) -> bool:
@@ -53,15 +58,22 @@ def draw_fault(scenario: Scenario, base: Editor) -> DrawnFault:
     editor, fitting = base.fork(), (None, base.application.kind)
     if scenario.only_in not in fitting:
         raise Unfit(f"it is written for the {scenario.only_in}")
+    scenario = scenario.as_played_in(base.application.kind)
     pieces = [piece for piece in scenario.fault.evidence if piece.only_in in fitting]
     scenario = scenario.model_copy(update={"fault": scenario.fault.model_copy(update={"evidence": pieces})})
-    draws, filled = editor.filled(scenario.draw, scenario.model_dump(exclude={"draw"}))
-    drawn = validate(Scenario, filled, "with its values filled in, it")
-    setup = [editor.edit(edit, f"setup.{index}") for index, edit in enumerate(drawn.setup)]
+    fields = scenario.model_dump(exclude={"draw", "in_own_app"})
+    draws, filled = editor.filled(scenario.draw, fields, scenario.in_own_app.wants)
+    drawn = _adapted(validate(Scenario, filled, "with its values filled in, it"), editor)
+    setup = _made(drawn.setup, editor, "setup")
     evidence = [_spelled(piece, editor) for piece in drawn.fault.evidence]
     root = Root(change=editor.edit(drawn.fault, "fault"), evidence=evidence, summary=drawn.summary)
-    triggers = [editor.edit(edit, f"triggers.{index}") for index, edit in enumerate(drawn.triggers)]
+    triggers = _made(drawn.triggers, editor, "triggers")
     settle = [_aimed(step, editor, f"settle.{index}") for index, step in enumerate(drawn.settle)]
+    settled = {step.deployment for step in settle}
+    for name in sorted(_interrupted(editor, [root.change, *triggers]) - settled):
+        # The undo of a Deployment's own change replaces its pods. A StatefulSet waits for the broken one.
+        if key_of(root.change) != f"Deployment/{name}":
+            settle.append(Settle(action="replace-pods", deployment=name))
     return DrawnFault(editor, drawn, draws, setup, root, triggers, settle)
 
 
@@ -95,12 +107,50 @@ def _independent(fault: DrawnFault, earlier: DrawnFault) -> bool:
     changed = fault.root.change.after
     return (
         fault.lane not in (None, earlier.lane)
+        and not (fault.setup or fault.triggers or fault.settle)
         and fault.scenario.name != earlier.scenario.name
         and not fault.touched & earlier.touched
         and not (
             changed and changed["kind"] in ("Deployment", "Job", "StatefulSet") and earlier.hinders(changed)
         )
     )
+
+
+def _made(edits: list[SideEdit], editor: Editor, where: str) -> list[Change]:
+    return [editor.edit(edit, f"{where}.{index}") for index, edit in enumerate(edits) if edit.when]
+
+
+def _interrupted(editor: Editor, changes: list[Change]) -> set[str]:
+    """The workloads that these leave without a pod until a new one is ready."""
+    return {
+        change.entity.name
+        for change in changes
+        if change.entity.kind in ("Deployment", "StatefulSet")
+        and change.entity.name in editor.instance.replaced_in_place
+        and change.leaves_replicas
+    }
+
+
+def _adapted(drawn: Scenario, editor: Editor) -> Scenario:
+    """Its sentences call a StatefulSet that, and its deadlines allow for pods that are slow to start."""
+
+    def spelled(found: re.Match[str]) -> str:
+        stateful = (
+            f"StatefulSet/{found[1]}" in editor.objects and f"Deployment/{found[1]}" not in editor.objects
+        )
+        return f"StatefulSet {found[1]}" if stateful else found[0]
+
+    fields: Json = {
+        name: re.sub(r"Deployment ([a-z0-9-]+)", spelled, getattr(drawn, name))
+        for name in ("summary", "repair")
+    }
+    if (start := editor.instance.start_seconds) > _USUAL_START:
+        longer = {
+            "alert": max(drawn.deadlines.alert, start + _LEAST_TIME_TO_PAGE),
+            "recovery": drawn.deadlines.recovery + start - _USUAL_START,
+        }
+        fields["deadlines"] = Deadlines(**{name: min(one, LONGEST_DEADLINE) for name, one in longer.items()})
+    return drawn.model_copy(update=fields)
 
 
 def _spelled(evidence: Evidence, editor: Editor) -> Evidence:

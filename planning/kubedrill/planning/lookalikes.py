@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from kubedrill.apps.application import Unfit
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import NAME_LABELS
 from kubedrill.formats.scenario import Scenario
@@ -20,7 +21,10 @@ def draw_lookalike(
     scenario: Scenario, base: Editor, editor: Editor
 ) -> tuple[Json | None, Json | None] | None:
     """A spare, before and after the scenario's edit. `base` has the sound shop, and `editor` the names."""
-    fault = draw_fault(scenario, base)
+    try:
+        fault = draw_fault(scenario, base)
+    except Unfit:  # A scenario may fit with one of its picks, and not with another.
+        return None
     change, spares = fault.root.change, dict[str, str]()
     if not (defuse := _DEFUSERS.get(change.entity.kind)):
         return None
@@ -32,7 +36,8 @@ def draw_lookalike(
 
     tier, named = editor.rng.choice(_IDLE_TIERS), {"metadata": {"name": spare(change.entity.name)}}
     before, after = (
-        item and merge(defuse(item, spare, tier), named) for item in (change.before, change.after)
+        item and base.instance.as_spare(merge(defuse(item, spare, tier), named))
+        for item in (change.before, change.after)
     )
     if before and after and _intent(before) == _intent(after):
         # Only a running spare can be scaled down. What a team's would do is not known.

@@ -1,13 +1,14 @@
 """How far a plan reaches."""
 
 import re
+from dataclasses import replace
 
 from kubedrill.apps.profile import profile_of
 from kubedrill.cluster import write_scope
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.ownership import OWNER, SHARED
 from kubedrill.formats.documents import Json
-from kubedrill.formats.entity import CLUSTER, CLUSTER_WIDE, RECORDED, Entity
+from kubedrill.formats.entity import CLUSTER, CLUSTER_WIDE, NAMESPACED, Entity
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Plan
 
@@ -37,7 +38,7 @@ def require_own(plan: Plan) -> None:
             entity, owner = Entity.of(item), item["metadata"].get("labels", {}).get(OWNER)
         except (KeyError, AttributeError, TypeError) as error:
             raise BadInput("its plan holds something that is no Kubernetes object") from error
-        if entity.kind in RECORDED:
+        if entity.kind in NAMESPACED:
             own = entity.namespace == plan.namespace
         else:
             is_namespace = entity == Entity(CLUSTER, "Namespace", plan.namespace)
@@ -49,7 +50,10 @@ def require_own(plan: Plan) -> None:
     if not opens or any(change.entity not in made for change in changes):
         raise BadInput("its plan changes an object that it did not create")
     for entity in plan.settled():
-        if entity not in made:
+        if (
+            entity not in made
+            and replace(entity, kind=entity.kind.replace("Deployment", "StatefulSet")) not in made
+        ):
             raise BadInput(f"its plan settles {entity}, which is not the incident's own")
     if any(
         index not in range(len(plan.changes_by_role()[role]))

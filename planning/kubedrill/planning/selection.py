@@ -5,12 +5,13 @@ import re
 import secrets
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import cast, get_args
 
 from kubedrill.apps.application import Application, Unfit
-from kubedrill.apps.own.application import load_app
+from kubedrill.apps.own.application import OwnApplication
+from kubedrill.apps.own.loading import load_app
 from kubedrill.apps.shop import Shop
 from kubedrill.formats import catalogue, scenario
 from kubedrill.formats.documents import load
@@ -22,6 +23,7 @@ from kubedrill.formats.saved import incident_folders
 from kubedrill.formats.scenario import Scenario
 from kubedrill.formats.suite import find_suite
 from kubedrill.planning.draws import Draw, Replay, draw, replayed
+from kubedrill.planning.replays import supplied
 from kubedrill.planning.sets import balanced
 from kubedrill.planning.suites import draw_suite
 
@@ -49,27 +51,47 @@ class Selection:
             raise BadInput(f"--count is at least 1, and {self.count} is not")
 
 
+@dataclass(frozen=True)
+class Survey:
+    """The plans of a selection, and the scenarios that found nothing to break."""
+
+    application: Application
+    draws: list[Draw]
+    unfit: dict[str, list[str]] = field(default_factory=dict)  # Their names, by the reason.
+
+
 def select(selection: Selection, report: Reporter, *, cluster_decoys: bool) -> list[Draw]:
-    """`cluster_decoys` allows objects that have no namespace."""
+    """`cluster_decoys` allows objects that have no namespace. Says why each unfit scenario is skipped."""
+    found = survey(selection, report, cluster_decoys=cluster_decoys, images=True)
+    reasons = [f"{', '.join(names)}: skipped, {reason}" for reason, names in found.unfit.items()]
+    if not found.draws:
+        raise BadInput("\n  ".join([f"no scenario fits {found.application.title}:", *reasons]))
+    for reason in reasons:
+        report(reason, "warning")
+    return found.draws
+
+
+def survey(selection: Selection, report: Reporter, *, cluster_decoys: bool, images: bool) -> Survey:
+    """Without `images`, those of a team's application are not fetched, and its plans cannot be played."""
     if selection.suite is not None:
-        return _suite(selection, selection.suite, cluster_decoys)
+        return Survey(Shop(), _suite(selection, selection.suite, cluster_decoys))
     recipe, sources = _recipe(selection, cluster_decoys), selection.sources
     if any(map(_is_incident, sources)):
-        return _stored(selection, recipe, report)
+        return _stored(selection, recipe, report, images)
     found = [catalogue.find(source, recipe.catalogue) for source in sources] or _all(selection)
     if not sources and not cluster_decoys:
         found = [one for one in found if not draw(one, 0, recipe).plan.cluster_wide]
     distinct = [one for index, one in enumerate(found) if one not in found[:index]]
-    application = load_app(selection.app, report) if selection.app else Shop()
-    return _fitting(application, distinct, _seed(selection), selection.count, recipe, report)
+    application = load_app(selection.app, report, images=images) if selection.app else Shop()
+    return _fitting(application, distinct, _seed(selection), selection.count, recipe)
 
 
-def select_at_random(selection: Selection, report: Reporter) -> Draw:
+def select_at_random(selection: Selection, report: Reporter, *, cluster_decoys: bool = True) -> Draw:
     """One of all the scenarios that fit. The seed decides which."""
     seeded = replace(selection, seed=_seed(selection))
     rng = random.Random(seeded.seed)
-    if seeded.app:  # Which of them fit is known only once they are drawn.
-        return rng.choice(select(seeded, report, cluster_decoys=True))
+    if seeded.app or not cluster_decoys:  # Which of them fit is known only once they are drawn.
+        return rng.choice(select(seeded, report, cluster_decoys=cluster_decoys))
     name = rng.choice(sorted(one.name for one in _all(seeded)))
     return select(replace(seeded, sources=[name]), report, cluster_decoys=True)[0]
 
@@ -77,9 +99,9 @@ def select_at_random(selection: Selection, report: Reporter) -> Draw:
 def _suite(selection: Selection, name: str, cluster_decoys: bool) -> list[Draw]:
     suite = find_suite(name)
     given = replace(selection, sources=tuple(selection.sources), suite=None)
-    for field in fields(Selection):
-        if getattr(given, field.name) != field.default:
-            option = "scenarios" if field.name == "sources" else f"--{field.name.replace('_', '-')}"
+    for one in fields(Selection):
+        if getattr(given, one.name) != one.default:
+            option = "scenarios" if one.name == "sources" else f"--{one.name.replace('_', '-')}"
             raise BadInput(f"the suite {suite.name} fixes all of its plans: leave out {option}")
     if not cluster_decoys:  # Without them each plan would be another, and no result could be compared.
         raise BadInput(
@@ -122,9 +144,7 @@ def _fitting(
     seed: int,
     count: int | None,
     recipe: Recipe,
-    report: Reporter,
-) -> list[Draw]:
-    """Says why each scenario that does not fit the application is skipped."""
+) -> Survey:
     skipped = defaultdict[str, list[str]](list)
 
     def drawn(pairs: list[tuple[Scenario, int]]) -> list[tuple[Scenario, Draw]]:
@@ -141,12 +161,7 @@ def _fitting(
         usable = scenarios if application.fits_every_scenario else [one for one, _ in drawn(pairs)]
         pairs = balanced(usable, seed, count)
     draws = [one for _, one in drawn(pairs)]
-    reasons = [f"{', '.join(names)}: skipped, {reason}" for reason, names in skipped.items()]
-    if not draws:
-        raise BadInput("\n  ".join([f"no scenario fits {application.title}:", *reasons]))
-    for reason in reasons:
-        report(reason, "warning")
-    return draws
+    return Survey(application, draws, dict(skipped))
 
 
 def _is_incident(source: str) -> bool:
@@ -155,29 +170,33 @@ def _is_incident(source: str) -> bool:
     )
 
 
-def _stored(selection: Selection, recipe: Recipe, report: Reporter) -> list[Draw]:
+def _stored(selection: Selection, recipe: Recipe, report: Reporter, images: bool) -> Survey:
     sources = selection.sources
-    if not all(map(_is_incident, sources)) or selection.seed is not None or selection.count or selection.app:
-        raise BadInput(
-            "an incident is replayed as it was planned: leave out --seed, --count, --app and scenarios"
-        )
-    replays = list({replay.id: replay for source in sources for replay in _replays(Path(source))}.values())
+    if not all(map(_is_incident, sources)) or selection.seed is not None or selection.count:
+        raise BadInput("an incident is replayed as it was planned: leave out --seed, --count and scenarios")
+    app = load_app(selection.app, report, images=images) if selection.app else None
+    replays = list(
+        {one.id: one for source in sources for one in _replays(Path(source), app, report)}.values()
+    )
     defaults = _recipe(Selection(), recipe.cluster_decoys)
-    for field in ("difficulty", "window", "fixed_names", "catalogue"):
-        asked = getattr(recipe, field)
-        if asked != getattr(defaults, field) and any(
-            getattr(one.plan.recipe, field) != asked for one in replays
+    for name in ("difficulty", "window", "fixed_names", "catalogue"):
+        asked = getattr(recipe, name)
+        if asked != getattr(defaults, name) and any(
+            getattr(one.plan.recipe, name) != asked for one in replays
         ):
-            report(f"warning: --{field.replace('_', '-')} has no effect on a replay", "warning")
-    return replays
+            report(f"warning: --{name.replace('_', '-')} has no effect on a replay", "warning")
+    return Survey(app or Shop(), replays)
 
 
-def _replays(path: Path) -> list[Draw]:
+def _replays(path: Path, app: OwnApplication | None, report: Reporter) -> list[Draw]:
     draws = []
     for file in [folder.record for folder in incident_folders(path)] if path.is_dir() else [path]:
         record = load(Record, file)
         try:
-            draws.append(replayed(Replay(**{name: getattr(record, name) for name in Replay.model_fields})))
+            plan = supplied(record.plan, app, report) if app else record.plan
+            draws.append(
+                replayed(Replay(scenario=record.scenario, family=record.family, seed=record.seed, plan=plan))
+            )
         except BadInput as error:
             raise BadInput(f"{file}: {error}") from error
     return draws

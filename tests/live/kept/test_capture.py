@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import pytest
 import yaml
@@ -18,6 +19,7 @@ from kubedrill.cluster import clients
 from kubedrill.cluster.monitoring import Monitor
 from kubedrill.cluster.waiting import ticks
 from kubedrill.drills import api_proxy
+from kubedrill.drills.api_view import Forward
 from tests.support import CHECKOUT, eventually, kubedrill, read_json, rows
 from tests.support.exports import every_byte
 from tests.support.runs import answering
@@ -30,10 +32,13 @@ pytestmark = pytest.mark.usefixtures("plays")
 
 
 class Recording(list):
-    """Stands where a drill's log does, and so sees each request that reaches the API."""
+    """Stands where a drill's view and log do, and so sees each request that reaches the API."""
 
-    def narrowed(self, _method, target):
-        return target
+    def route(self, request):
+        return Forward(f"{request.path}?{urlencode(request.fields)}")
+
+    def check_selector(self, *_):
+        pass
 
     def note(self, method, target, *_):
         self.append((method, target))
@@ -92,7 +97,10 @@ def incident(cluster, kube, kubectl, tmp_path_factory):
         eventually(lambda: [page["state"] for page in Monitor(kube, TEAM).pages()], ["firing"])
 
         asked, token = Recording(), team("create", "token", "viewer").strip()
-        with api_proxy.opened(kube, token, TEAM, asked) as kubeconfig, forwarded(cluster) as prometheus:
+        with (
+            api_proxy.opened(kube, token, TEAM, asked, asked) as kubeconfig,
+            forwarded(cluster) as prometheus,
+        ):
             (folder / "kubeconfig").write_text(yaml.safe_dump(kubeconfig))
             where = ["--context", "production", "--namespace", TEAM, "--prometheus", prometheus]
             window = ["--since", f"{time.monotonic() - began + 1:.0f}s", "--attach", CHECKOUT / "runbooks"]

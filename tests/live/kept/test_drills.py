@@ -15,12 +15,14 @@ from kubedrill.cluster import clients, site, testbed
 from kubedrill.cluster.pacing import pacer_for
 from kubedrill.drills import access
 from kubedrill.drills.grading import Grader
+from kubedrill.drills.host_shell import write_profile
 from kubedrill.formats import scenario
 from kubedrill.formats.plan import Recipe
 from kubedrill.operator import lifecycle
 from kubedrill.planning.cluster_objects import with_cluster_objects
 from kubedrill.planning.draws import draw
 from tests.support import drills, eventually, kubedrill, read_json
+from tests.support.responder import Responding, Shell
 
 DRAW = with_cluster_objects(
     draw(scenario.find("network-policy-block"), 1, Recipe(difficulty="easy", fixed_names=True))
@@ -98,7 +100,7 @@ FORBIDDEN = {
 }
 
 
-class TestHeld:
+class TestHeld(Responding):
     @pytest.fixture(scope="class")
     @classmethod
     def incident(cls, kube, plays):
@@ -129,6 +131,11 @@ class TestHeld:
 
         return run
 
+    @pytest.fixture(scope="class")
+    @classmethod
+    def shell(cls, incident, tmp_path_factory):
+        return Shell(write_profile(incident), tmp_path_factory.mktemp("home"))
+
     def failures(self, incident):
         return {check.name: check.finding for check in Grader(incident).checks() if not check.passed}
 
@@ -139,7 +146,7 @@ class TestHeld:
         seen = run("api-resources") + run(
             f"get all,cm,netpol,events,role,rolebinding,ns,{POLICY.split('/')[0]} -o yaml"
         )
-        seen += "".join(path.read_text() for path in incident.home.iterdir())
+        seen += "".join((incident.home / name).read_text() for name in ("kubeconfig", "page.json"))
         assert [word for word in ("kubedrill", "chaos", "network-policy-block") if word in seen] == []
 
     def test_doing_nothing_fails(self, incident):

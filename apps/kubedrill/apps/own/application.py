@@ -1,27 +1,26 @@
-"""A team's own application, loaded from the folder that `--app` names."""
+"""A team's own application, and its copy for one incident."""
 
 import random
-import re
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field
+from functools import partial
 
 from kubedrill.apps.application import Instance, in_namespace
 from kubedrill.apps.names import KeptNames
-from kubedrill.apps.own.facts import facts_of, roles_in
-from kubedrill.apps.own.fitting import containers_of, fitted, malformed, moved
-from kubedrill.apps.own.reading import objects_in
-from kubedrill.apps.own.rules import aimed, rules_in
-from kubedrill.apps.own.topology import Topology, labels_of, name_of
-from kubedrill.cluster import manifests
-from kubedrill.cluster.images.imported import import_images
-from kubedrill.cluster.tools import Progress
-from kubedrill.formats.application import FILE, Description, Workload
-from kubedrill.formats.documents import Json, load
-from kubedrill.formats.errors import BadInput
-from kubedrill.formats.notes import Notes
-from kubedrill.formats.plan import OwnApp, Recipe
+from kubedrill.apps.own import policies
+from kubedrill.apps.own.entry import backends
+from kubedrill.apps.own.facts import Facts, start_seconds, surges
+from kubedrill.apps.own.fitting import containers_of, moved
+from kubedrill.apps.own.outline import outline
+from kubedrill.apps.own.rules import aimed
+from kubedrill.apps.own.spares import as_spare
+from kubedrill.apps.own.topology import WORKLOADS, Dependency, Topology, labels_of, name_of
+from kubedrill.cluster import helm, manifests
+from kubedrill.formats.application import Description, Workload
+from kubedrill.formats.documents import Json
+from kubedrill.formats.plan import HelmRelease, OwnApp, Recipe
+from kubedrill.formats.withholding import Secrets, secrets_among
 
-_LONGEST_NAME = 20
+INGRESS_CONTROLLER = "infra/traefik"
 
 
 @dataclass(frozen=True)
@@ -34,97 +33,122 @@ class OwnApplication:
     description: Description[Workload]
     objects: list[Json]
     rules: list[Json]
-    images: str | None = None
+    release: HelmRelease | None = None
+    images: str | None = None  # The name of their store.
+    served_as: dict[str, str] = field(default_factory=dict)  # What each image is called on a cluster.
 
     def instantiate(self, rng: random.Random, recipe: Recipe, *, whole: bool) -> Instance:
-        if recipe.difficulty == "hard":
-            raise BadInput(
-                "hard takes the shop's noise and independent parts: with --app, choose easy or normal"
-            )
         described, names = self.description, KeptNames(rng, self.title, map(name_of, self.objects))
         objects = moved(self.objects, self.home, namespace := names.namespace)
-        topology = Topology(objects, namespace)
-        names.cast(roles_in(topology))
-        entry, port = _entry(described, topology)
-        front, calls = topology.behind(entry)[0], topology.calls(entry, _stated(described, topology))
-        ways_in = manifests.render(
-            "own/network.yaml",
-            fresh=names.fresh,
-            labels_of=labels_of,
-            fronts=list(filter(topology.policies_on, topology.behind(entry))),
-            port=topology.target_port(entry, port),
-            isolated=list(filter(topology.policies_on, topology.workloads)),
-        )
+        objects = [_homed(item, namespace) for item in objects]
+        render = partial(manifests.render, n=names, namespace=namespace, labels_of=labels_of)
+        theirs = Topology(objects, namespace)
+        ways = backends(described.entry, theirs, described.paths())
+        calls = theirs.calls([service for service, _ in ways.services], _stated(described, theirs))
+
+        first, port = ways.services[0]
+        gate, controller = (name_of(first), port["port"]), None
+        if described.entry.ingress:
+            objects += render("own/ingress.yaml", name=(name := names.fresh("ingress-controller")))
+            gate, controller = (name, 80), objects[-1]
+        entering = [Dependency(controller, service, port) for service, port in ways.services]
+        names.cast(roles := _roles(theirs, names))
+        objects += render("own/baseline.yaml", roles=roles, present=set(map(name_of, objects)))
+        objects += _network(render, Topology(objects, namespace), entering, calls)
+        objects += render("own/noise.yaml") if recipe.difficulty == "hard" else []
+        for container in (one for item in objects for one in containers_of(item)):
+            container["image"] = self.served_as.get(container["image"], container["image"])
+
+        start = described.start_seconds or start_seconds(theirs)
+        facts = Facts(Topology(objects, namespace), entering, calls, start)
+        front = name_of(theirs.behind(first)[0])
         stored = OwnApp(
             name=self.title,
             images=self.images,
-            rules=[aimed(rule, self.home, namespace, name_of(front)) for rule in self.rules],
+            rules=[aimed(rule, self.home, namespace, front) for rule in self.rules],
             data_check=described.data_check,
+            release=self.release,
+            calls=[(name_of(one.caller), name_of(one.service)) for one in (*entering, *calls) if one.caller],
+            secrets=self.secrets_in(namespace),
         )
-        traffic = described.traffic(name_of(entry), namespace, port["port"]) | {"service": name_of(front)}
-        facts = facts_of(topology, calls, namespace)
-        objects = in_namespace(objects + ways_in, namespace)
-        return Instance(self, names, objects, facts, traffic, "own/decoys.yaml", stored=stored)
+        (blueprints,) = render("own/blueprints.yaml", account=roles["jobs"])
+        return Instance(
+            self,
+            names,
+            in_namespace(objects, namespace),
+            facts.document(roles["compute"]),
+            described.traffic(gate[0], namespace, gate[1], ways.host) | {"service": front},
+            "own/decoys.yaml",
+            blueprints,
+            facts.lanes(),
+            stored=stored,
+            functions=facts.functions(),
+            as_spare=as_spare,
+            replaced_in_place=frozenset(name_of(one) for one in facts.targets if not surges(one)),
+            start_seconds=start,
+        )
+
+    def secrets_in(self, namespace: str) -> Secrets:
+        return secrets_among(moved(self.objects, self.home, namespace))
+
+    def outline(self) -> list[str]:
+        described, topology = self.description, Topology(self.objects, self.home)
+        ways = backends(described.entry, topology, described.paths())
+        calls = topology.calls([service for service, _ in ways.services], _stated(described, topology))
+        return outline(described, topology, ways, calls)
 
 
-def load_app(path: Path, progress: Progress) -> OwnApplication:
-    file = path / FILE if path.is_dir() else path
-    described, folder, notes = load(Description[Workload], file), file.parent, Notes()
-    described = described.with_hurl_files(folder)
-    rule_files = [folder / name for name in described.rules]
-    others = {one.resolve() for one in (file, *rule_files)}
-    found = objects_in([folder / name for name in described.manifests], others, notes)
-    home = described.namespace or _home(found)
-    elsewhere = [item for item in found if item["metadata"].get("namespace") not in (None, home)]
-    for item in elsewhere:
-        notes.add("objects left out as of another namespace", f"{item['kind']}/{name_of(item)}")
-    objects = fitted([item for item in found if item not in elsewhere], notes)
-    if not any(item["kind"] == "Deployment" for item in objects):
-        raise BadInput(f"the manifests of {folder} have no Deployment")
-    title = folder.resolve().name if home == "default" else home
-    name = re.sub("[^a-z0-9]+", "-", title.lower())[:_LONGEST_NAME].strip("-") or "app"
-    app = OwnApplication(
-        name, home, described, objects, [r for one in rule_files for r in rules_in(one, home)]
+def _homed(item: Json, namespace: str) -> Json:
+    release = helm.release_of(item)
+    return helm.in_release(item, release, namespace) if release else item
+
+
+def _roles(topology: Topology, names: KeptNames) -> dict[str, str]:
+    """What stands where scenarios expect the shop's objects: one of the team's, or else a new one."""
+    quotas = [
+        item
+        for item in topology.of_kind("ResourceQuota")
+        if set(item["spec"].get("scopes", [])) <= {"NotTerminating"} and "scopeSelector" not in item["spec"]
+    ]
+    found = {
+        "compute": quotas,
+        "container-defaults": topology.of_kind("LimitRange"),
+        "jobs": [],
+        "maintenance": [],
+    }
+    return {role: name_of(items[0]) if items else names.fresh(role) for role, items in found.items()}
+
+
+def _network(
+    render: "partial[list[Json]]", topology: Topology, entering: list[Dependency], calls: list[Dependency]
+) -> list[Json]:
+    """A harmless policy for each called workload that has none, and ways in through the team's own."""
+    closed = [one for one in topology.workloads if policies.policies_on(one, topology)]
+    fronts = [
+        (workload, topology.target_port(route.service, route.port), route.caller)
+        for route in entering
+        for workload in topology.behind(route.service)
+    ]
+    controller, called = entering[0].caller, topology.reached([one.service for one in (*entering, *calls)])
+    return render(
+        "own/network.yaml",
+        unguarded=[one for one in called if one not in closed],
+        public=[] if controller else [workload for workload, _, _ in fronts],
+        shut=[
+            (workload, port)
+            for workload, port, caller in fronts
+            if workload in closed and not policies.admitting(caller, workload, port, topology)
+        ],
+        isolated=closed,
+        controller=controller
+        if controller and (controller in closed or policies.policies_on(controller, topology, "Egress"))
+        else None,
     )
-    try:
-        app.instantiate(random.Random(0), Recipe(), whole=True)  # Mistakes show before any image is read.
-    except (KeyError, TypeError, AttributeError, ValueError) as error:
-        raise malformed(f"a manifest of {folder}", error) from error
-    for line in notes.lines():
-        progress(f"note: {line}")
-
-    containers = [container for item in objects for container in containers_of(item)]
-    archives = [folder / name for name in described.images]
-    images, names = import_images({container["image"] for container in containers}, archives, progress)
-    for container in containers:
-        container["image"] = names[container["image"]]
-    return replace(app, images=images)
-
-
-def _home(objects: list[Json]) -> str:
-    named = sorted({str(item["metadata"].get("namespace") or "") for item in objects} - {""})
-    if len(named) > 1:
-        raise BadInput(f"the manifests span {' and '.join(named)}: choose one as `namespace` in {FILE}")
-    return named[0] if named else "default"
-
-
-def _entry(described: Description[Workload], topology: Topology) -> tuple[Json, Json]:
-    service, wanted = (
-        topology.named(described.entry.service, "entry.service", "Service"),
-        described.entry.port,
-    )
-    if not topology.behind(service):
-        raise BadInput(f"entry.service: {name_of(service)} selects the pods of no workload")
-    ports = service["spec"]["ports"]
-    if len(fitting := [port for port in ports if wanted in (None, port["port"])]) != 1:
-        listed = " or ".join(str(port["port"]) for port in ports)
-        raise BadInput(f"entry.port should be a port of {name_of(service)}: {listed}")
-    return service, fitting[0]
 
 
 def _stated(described: Description[Workload], topology: Topology) -> dict[str, list[str]]:
     for name, workload in described.workloads.items():
-        topology.named(name, "workloads", "Deployment", "StatefulSet")
+        topology.named(name, "workloads", *WORKLOADS)
         for callee in workload.calls:
             topology.named(callee, f"workloads.{name}.calls", "Service")
     return {name: workload.calls for name, workload in described.workloads.items()}

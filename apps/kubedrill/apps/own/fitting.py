@@ -7,12 +7,14 @@ from contextlib import suppress
 from typing import Any
 
 from kubedrill.formats.documents import Json
-from kubedrill.formats.entity import KINDS, LAST_APPLIED, RECORDED, canonical_kind
+from kubedrill.formats.entity import KINDS, LAST_APPLIED, NAMESPACED, canonical_kind
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.notes import Notes
 
-# Controllers make the first three. The last would have no metrics to go by.
-_NOT_DEPLOYED = ("EndpointSlice", "Pod", "ReplicaSet", "HorizontalPodAutoscaler")
+_NOT_DEPLOYED = ("EndpointSlice", "Pod", "ReplicaSet")  # Controllers make these.
+_SCALED = ("Deployment", "ReplicationController", "StatefulSet")
+# They choose a controller, or name what only the team's own has.
+_OF_THEIR_CONTROLLER = ("kubernetes.io/ingress.class", "traefik.ingress.kubernetes.io/")
 _OF_THEIR_NODES = (
     "affinity",
     "imagePullSecrets",
@@ -29,23 +31,33 @@ _MAPPINGS = ("annotations", "data", "labels", "limits", "matchLabels", "requests
 _ON_THE_HOST = ("hostIPC", "hostNetwork", "hostPID", "hostPath", "hostPort", "privileged")
 
 
-def fitted(objects: list[Json], notes: Notes) -> list[Json]:
-    kept: dict[str, Json] = {}
-    for item in objects:
-        kind = canonical_kind(str(item["kind"]))
-        label = f"{item['kind']}/{item['metadata']['name']}"
-        if kind == "Namespace":
-            continue
-        if kind not in RECORDED or kind in _NOT_DEPLOYED or _group(item) != _group_of(kind):
-            notes.add("objects left out for their kind", label)
-            continue
-        try:
-            ready = _fit(_tidy(item | {"kind": kind}), label, notes)
-        except (KeyError, TypeError, AttributeError) as error:
-            raise malformed(label, error) from error
-        if kept.setdefault(f"{kind}/{item['metadata']['name']}", ready) != ready:
-            raise BadInput(f"the manifests hold two different versions of {label}")
-    return list(kept.values())
+def fitted(item: Json, notes: Notes) -> Json | None:
+    """None if it is left out."""
+    kind, label = canonical_kind(str(item["kind"])), f"{item['kind']}/{item['metadata']['name']}"
+    if kind == "Namespace":
+        return None
+    if kind not in NAMESPACED or kind in _NOT_DEPLOYED or _group(item) != _group_of(kind):
+        notes.add("objects left out for their kind", label)
+        return None
+    try:
+        return _fit(_tidy(item | {"kind": kind}), label, notes)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise malformed(label, error) from error
+
+
+def with_autoscalers(objects: list[Json]) -> list[Json]:
+    """Each workload starts with as many pods as its autoscaler would give it at once."""
+    least = {
+        (target.get("kind"), target.get("name")): spec.get("minReplicas", 1)
+        for spec in (item.get("spec", {}) for item in objects if item["kind"] == "HorizontalPodAutoscaler")
+        if (target := spec.get("scaleTargetRef"))
+    }
+    return [
+        item | {"spec": item["spec"] | {"replicas": max(item["spec"]["replicas"], wanted)}}
+        if item["kind"] in _SCALED and (wanted := least.get((item["kind"], item["metadata"]["name"])))
+        else item
+        for item in objects
+    ]
 
 
 def malformed(what: str, error: Exception) -> BadInput:
@@ -55,7 +67,7 @@ def malformed(what: str, error: Exception) -> BadInput:
 
 def template_of(item: Json) -> Json | None:
     """Of the pods that it runs, if any."""
-    if item["kind"] not in ("CronJob", "DaemonSet", "Deployment", "Job", "StatefulSet"):
+    if item["kind"] not in ("CronJob", "DaemonSet", "Job", *_SCALED):
         return None
     spec = item["spec"]["jobTemplate"]["spec"] if item["kind"] == "CronJob" else item["spec"]
     template: Json = spec["template"]
@@ -112,8 +124,18 @@ def _fit(item: Json, label: str, notes: Notes) -> Json:
     spec = item.get("spec", {})
     if texts := item.pop("stringData", None):
         item["data"] = item.get("data", {}) | {key: _encoded(str(text)) for key, text in texts.items()}
-    if item["kind"] in ("Deployment", "StatefulSet"):
+    if item["kind"] in _SCALED:
         spec.setdefault("replicas", 1)
+    if item["kind"] == "HorizontalPodAutoscaler":
+        item["apiVersion"] = KINDS[item["kind"]].api_version
+        if share := spec.pop("targetCPUUtilizationPercentage", None):  # As `autoscaling/v1` says it.
+            target = {"type": "Utilization", "averageUtilization": share}
+            spec["metrics"] = [{"type": "Resource", "resource": {"name": "cpu", "target": target}}]
+    if item["kind"] == "Ingress":
+        theirs = [key for key in metadata.get("annotations", {}) if key.startswith(_OF_THEIR_CONTROLLER)]
+        dropped = [metadata["annotations"].pop(key) for key in theirs]
+        if dropped + [key for key in ("ingressClassName", "tls") if spec.pop(key, None)]:
+            notes.add("Ingresses freed of their class and TLS", label)
     if item["kind"] == "Service":
         headless = {"clusterIP": "None"} if spec.get("clusterIP") == "None" else {}
         named = {"type": "ExternalName"} if "externalName" in spec else {}

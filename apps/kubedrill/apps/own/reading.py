@@ -4,41 +4,58 @@ import shutil
 import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
+from kubedrill.apps.own.problems import Problems
 from kubedrill.cluster import clients
 from kubedrill.formats import limits
 from kubedrill.formats.documents import Json, read_bytes
 from kubedrill.formats.errors import BadInput
+from kubedrill.formats.manifest_yaml import yaml_documents
 from kubedrill.formats.notes import Notes
-from kubedrill.formats.object_files import files_in, items_of, yaml_documents
+from kubedrill.formats.object_files import files_in, items_of
 
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _SUFFIXES = (".yaml", ".yml", ".json")
 _BUILD_SECONDS = 120
 
 
-def objects_in(paths: Iterable[Path], others: set[Path], notes: Notes) -> list[Json]:
+class Written(NamedTuple):
+    item: Json
+    source: object  # The file or the template that it is in.
+
+
+def objects_in(paths: Iterable[Path], others: set[Path], notes: Notes, problems: Problems) -> list[Written]:
     """`others` are files that a folder may hold for another purpose."""
+    contents: dict[Path, bytes] = {}
+    for path in paths:
+        with problems.noting():
+            contents |= _contents(path, others)
+    return objects_from(contents.items(), notes, problems)
+
+
+def objects_from(contents: Iterable[tuple[object, bytes]], notes: Notes, problems: Problems) -> list[Written]:
     found = []
-    for source, content in dict(pair for path in paths for pair in _contents(path, others)).items():
-        for item in (item for document in documents_in(content, source) for item in items_of(document)):
-            if not isinstance(item, dict) or "kind" not in item:
-                notes.add("documents left out as no Kubernetes objects", source)
-            elif not (
-                isinstance(item.get("metadata"), dict) and isinstance(item["metadata"].get("name"), str)
-            ):
-                raise BadInput(f"{source} holds a {item['kind']} that has no metadata.name")
-            else:
-                found.append(item)
+    for source, content in contents:
+        with problems.noting():
+            for item in (item for document in documents_in(content, source) for item in items_of(document)):
+                if not isinstance(item, dict) or "kind" not in item:
+                    notes.add("documents left out as no Kubernetes objects", source)
+                elif isinstance(metadata := item.get("metadata"), dict) and isinstance(
+                    metadata.get("name"), str
+                ):
+                    found.append(Written(item, source))
+                else:
+                    problems.add(None, f"{source} holds a {item['kind']} that has no metadata.name")
     return found
 
 
 def documents_in(content: bytes, source: object) -> list[object]:
     limits.require_bounded(content, source)
     try:
-        return yaml_documents(content)
+        return yaml_documents(content, source)
     except (yaml.YAMLError, ValueError) as error:
         raise limits.not_yaml(source, error) from error
 

@@ -6,11 +6,14 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from kubedrill.apps.own.problems import Problems
 from kubedrill.apps.own.reading import documents_in
 from kubedrill.formats.documents import Json, read_bytes, validate
-from kubedrill.formats.errors import BadInput
+from kubedrill.formats.notes import Notes
+from kubedrill.formats.scenario import Deadlines
 
 _PAGING = ("page", "critical")
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800, "y": 31536000}
 
 
 class _Rule(BaseModel):
@@ -32,18 +35,27 @@ class _Groups(BaseModel):
     groups: list[_Group]
 
 
-def rules_in(path: Path, home: str) -> list[Json]:
+def rules_in(path: Path, home: str, notes: Notes, problems: Problems) -> list[Json]:
     """Of a rule file, or of PrometheusRule resources."""
     documents: list[Any] = [one for one in documents_in(read_bytes(path), path) if one is not None]
     specs = [one.get("spec", one) if isinstance(one, dict) else one for one in documents or [None]]
     rules = [r for spec in specs for group in validate(_Groups, spec, path).groups for r in group.rules]
     for rule in rules:
         if bool(rule.alert) == bool(rule.record):
-            raise BadInput(f"{path}: a rule has either `alert` or `record`, unlike that for {rule.expr}")
-        if not _selector(home).search(rule.expr):
-            raise BadInput(
-                f'{path}: {rule.alert or rule.record} must select namespace="{home}", '
-                "or it would mix up the incidents that are played side by side"
+            problems.add(path, f"a rule has either `alert` or `record`, unlike that for {rule.expr}")
+        elif not _selector(home).search(rule.expr):
+            problems.add(
+                path,
+                f'{rule.alert or rule.record} must select namespace="{home}", '
+                "or it would mix up the incidents that are played side by side",
+            )
+        wait = sum(
+            int(n) * _SECONDS[unit] for n, unit in re.findall(r"(\d+)(ms|[smhdwy])", rule.lasting or "")
+        )
+        if rule.alert and wait >= (limit := Deadlines().alert):
+            notes.say(
+                f"{path}: {rule.alert} waits for {rule.lasting}, "
+                f"so it cannot fire in the {limit:g} s that a fault gets"
             )
     return [rule.model_dump(by_alias=True, exclude_defaults=True) for rule in rules]
 

@@ -1,21 +1,25 @@
-"""Which of a team's workloads a Service leads to, who calls it, and which policies stand in between."""
+"""Which of a team's workloads a Service leads to, and who calls it."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-from kubedrill.apps.own.fitting import containers_of, mappings_in, readable
+from kubedrill.apps.own.fitting import containers_of
+from kubedrill.apps.own.references import references
+from kubedrill.apps.own.settings import Setting, settings_of
+from kubedrill.cluster.helm import hooks_of
 from kubedrill.formats.documents import Json, suggestion
 from kubedrill.formats.errors import BadInput
-from kubedrill.formats.selectors import selects
+
+WORKLOADS = ("Deployment", "ReplicationController", "StatefulSet")
 
 
 @dataclass(frozen=True)
 class Dependency:
-    caller: Json
+    caller: Json | None  # None for the users.
     service: Json
-    host: str  # As the caller spells it.
+    port: Json  # One of the Service's.
+    host: str | None = None  # As the caller spells it. An ingress controller looks up no name.
+    setting: Setting | None = None  # Where it is spelled.
 
 
 def name_of(item: Json) -> str:
@@ -26,13 +30,22 @@ def labels_of(workload: Json) -> Json:
     return dict(workload["spec"]["template"]["metadata"]["labels"])
 
 
+def address_pattern(service: str, namespace: str) -> re.Pattern[str]:
+    """A name counts as an address if it is a whole value, follows `//` or `@`, or has a port."""
+    host = rf"{re.escape(service)}(?:\.{namespace}(?:\.svc(?:\.cluster\.local)?)?)?"
+    return re.compile(rf"(?:(?<=//)|(?<=@)){host}(?![\w.-])|(?<![\w.-]){host}(?=\.?:\d)|^{host}$")
+
+
 class Topology:
+    """Helm's hooks are no part of it: they come and go as Helm decides."""
+
     def __init__(self, objects: list[Json], namespace: str) -> None:
-        self._objects, self._namespace = objects, namespace
-        self.workloads = [one for one in self.of_kind("Deployment", "StatefulSet") if one["spec"]["replicas"]]
+        self.objects, self.namespace = [item for item in objects if not hooks_of(item)], namespace
+        self.workloads = [one for one in self.of_kind(*WORKLOADS) if one["spec"]["replicas"]]
+        self._settings = {name_of(one): list(settings_of(one, self.objects)) for one in self.workloads}
 
     def of_kind(self, *kinds: str) -> list[Json]:
-        return [item for item in self._objects if item["kind"] in kinds]
+        return [item for item in self.objects if item["kind"] in kinds]
 
     def named(self, name: str, where: str, *kinds: str) -> Json:
         known = {name_of(item): item for item in self.of_kind(*kinds)}
@@ -55,54 +68,37 @@ class Topology:
             raise BadInput(f"Service {name_of(service)} sends traffic to a port {target}, which no pod has")
         return int(declared[target] if isinstance(target, str) else target)
 
-    def calls(self, entry: Json, stated: dict[str, list[str]]) -> list[Dependency]:
-        """Those that users' requests can lead to. `stated` overrules what a workload's settings suggest."""
-        found, reached = [], self.behind(entry)
+    def calls(self, entries: list[Json], stated: dict[str, list[str]]) -> list[Dependency]:
+        """Those that requests to these Services can lead to. `stated` overrules what settings suggest."""
+        found, reached = [], self.reached(entries)
         for caller in reached:  # It grows.
             for service in filter(self.behind, self.of_kind("Service")):
-                host = self._spelling(caller, name_of(service))
-                is_called = name_of(service) in stated[name_of(caller)] if name_of(caller) in stated else host
+                call, listed = self._call(caller, service), stated.get(name_of(caller))
+                is_called = call.setting if listed is None else name_of(service) in listed
                 if is_called and caller not in self.behind(service):
-                    found.append(Dependency(caller, service, host or name_of(service)))
+                    found.append(call)
                     reached += [one for one in self.behind(service) if one not in reached]
         return found
 
-    def policies_on(self, workload: Json) -> list[Json]:
-        """Those that limit who may call it."""
-        return [
-            policy
-            for policy in self.of_kind("NetworkPolicy")
-            if "Ingress" in policy["spec"].get("policyTypes", ["Ingress"])
-            and selects(policy["spec"].get("podSelector", {}), labels_of(workload))
-        ]
+    def reached(self, services: list[Json]) -> list[Json]:
+        return [one for one in self.workloads if any(one in self.behind(service) for service in services)]
 
     def needed_by(self, workload: Json, kind: str) -> list[Json]:
-        """The references to objects of that kind without which its pods cannot start."""
-        field, present = kind[0].lower() + kind[1:], set(map(name_of, self.of_kind(kind)))
-        references = [
-            part[key] | {"name": part[key].get("name") or part[key].get("secretName")}
-            for part in mappings_in(workload["spec"]["template"]["spec"])
-            for key in (field, f"{field}Ref", f"{field}KeyRef")
-            if isinstance(part.get(key), dict)
-        ]
-        return [one for one in references if one["name"] in present and not one.get("optional")]
+        """Its references to those objects of that kind which are here."""
+        present = set(map(name_of, self.of_kind(kind)))
+        return [one for one in references(workload, kind) if one["name"] in present]
 
     def reads_hosts_file(self, workload: Json) -> bool:
         """nginx does not, once it is given a resolver."""
-        return not any(re.search(r"(?m)^\s*resolver\s", text) for text in self._settings(workload))
+        return not any(
+            re.search(r"(?m)^\s*resolver\s", one.text) for one in self._settings[name_of(workload)]
+        )
 
-    def _spelling(self, caller: Json, service: str) -> str | None:
-        """A name counts as an address if it is a whole value, follows `//` or `@`, or has a port."""
-        host = rf"{re.escape(service)}(?:\.{self._namespace}(?:\.svc(?:\.cluster\.local)?)?)?"
-        address = re.compile(rf"(?:(?<=//)|(?<=@)){host}(?![\w.-])|(?<![\w.-]){host}(?=\.?:\d)|^{host}$")
-        return next((found[0] for text in self._settings(caller) if (found := address.search(text))), None)
-
-    def _settings(self, workload: Json) -> Iterator[str]:
-        for container in containers_of(workload):
-            yield from map(str, (*container.get("command", []), *container.get("args", [])))
-            yield from (str(variable.get("value", "")) for variable in container.get("env", []))
-        for kind in ("ConfigMap", "Secret"):
-            for reference in self.needed_by(workload, kind):
-                item = self.named(reference["name"], name_of(workload), kind)
-                data: dict[str, Any] = readable(item) if kind == "Secret" else item.get("data", {})
-                yield from (str(text) for key, text in data.items() if reference.get("key", key) == key)
+    def _call(self, caller: Json, service: Json) -> Dependency:
+        ports, address = service["spec"]["ports"], address_pattern(name_of(service), self.namespace)
+        for setting in self._settings[name_of(caller)]:
+            if found := address.search(setting.text):
+                rest = setting.text[found.end() :]
+                port = next((one for one in ports if re.match(rf"\.?:{one['port']}\b", rest)), ports[0])
+                return Dependency(caller, service, port, found[0], setting)
+        return Dependency(caller, service, ports[0], name_of(service))

@@ -8,6 +8,7 @@ import typer
 
 from kubedrill.cli import options
 from kubedrill.cli.agent_options import MaxCost, with_live_agents
+from kubedrill.cli.cluster_options import with_drill_cluster
 from kubedrill.cli.terminal import counting, reporter
 from kubedrill.cluster.options import ClusterOptions
 from kubedrill.formats.errors import BadInput
@@ -19,6 +20,7 @@ _RUNBOOKS = "Runbooks"
 
 
 @with_live_agents
+@with_drill_cluster
 def drill(
     scenarios: Annotated[
         list[str] | None,
@@ -60,13 +62,11 @@ def drill(
     jobs: Annotated[
         int | None, typer.Option(min=1, max=64, metavar="N", help="Drills at once. Default: by the cores.")
     ] = None,
-    cluster: options.Cluster = "auto",
-    node_image: options.NodeImage = None,
-    nodes: options.Nodes = None,
     sandbox: options.Sandbox = "auto",
     folder: options.Folder = None,
     max_cost: MaxCost = None,
     *,
+    cluster: ClusterOptions,
     agents: "list[Agent]",
 ) -> None:
     """Hold a live incident for you, a runbook or an agent to repair, and grade the repair."""
@@ -93,8 +93,8 @@ def drill(
             raise BadInput(complaint)
     steps = runbook and load_runbook(runbook, dict(map(_value, values or [])))
     selection = Selection(scenarios or (), seed, count, difficulty, "30s", fixed_names, catalogue, app)
-    where, folder = ClusterOptions(cluster, node_image, nodes), folder or options.new_run()
-    drills = drilling.plan_drills(selection, where, reporter(), jobs=jobs, every=check)
+    folder = folder or options.new_run()
+    drills = drilling.plan_drills(selection, cluster, reporter(), jobs=jobs, every=check)
     if check:
         with closing(drilling.check_drills(drills, reporter())) as checked:
             debrief.of_fairness(checked, len(drills.draws))

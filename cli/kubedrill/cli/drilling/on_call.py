@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from kubedrill.cli import options
+from kubedrill.cli.cluster_options import with_drill_cluster
 from kubedrill.cli.drilling.shared_options import Count, ReadOnly, Repeats, Run, Scenarios, TimeLimit
 from kubedrill.cli.terminal import reporter
 from kubedrill.cluster.options import ClusterOptions
@@ -15,6 +16,7 @@ from kubedrill.formats.names import checked_line
 Id = Annotated[str | None, typer.Option("--id", metavar="ID", help="Needed only if several drills are open.")]
 
 
+@with_drill_cluster
 def start(
     run: Run,
     scenarios: Scenarios = None,
@@ -30,22 +32,18 @@ def start(
     fixed_names: options.FixedNames = False,
     app: options.App = None,
     time_limit: TimeLimit = 3600,
-    cluster: options.Cluster = "auto",
-    node_image: options.NodeImage = None,
-    nodes: options.Nodes = None,
+    *,
+    cluster: ClusterOptions,
 ) -> None:
     """Start a drill in the background, and print its page and kubeconfig once it has paged."""
     from kubedrill.planning.selection import Selection
     from kubedrill.workflows import on_call
 
     selection = Selection(scenarios or (), seed, count, difficulty, "30s", fixed_names, catalogue, app)
-    where, agent = (
-        ClusterOptions(cluster, node_image, nodes),
-        f"on-call:{checked_line(name, '--name')}" if name else "on-call",
-    )
+    agent = f"on-call:{checked_line(name, '--name')}" if name else "on-call"
     _print(
         on_call.start(
-            on_call.OnCallRequest(selection, where, run, agent, read_only, repeats, time_limit), reporter()
+            on_call.OnCallRequest(selection, cluster, run, agent, read_only, repeats, time_limit), reporter()
         )
     )
 

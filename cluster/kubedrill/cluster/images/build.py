@@ -18,10 +18,11 @@ _SYSTEM_PATH = ["/usr/sbin", "/usr/bin", "/sbin", "/bin"]
 
 
 def image_store(architecture: str, progress: tools.Progress, only: Iterable[str] | None = None) -> Store:
-    """Every tag of every image, or of some."""
+    """Every tag of the images that every cluster gets, or of some others."""
     if architecture not in tools.IMAGE_SUBDIRS:
         raise BadInput(f"images are built for {' and '.join(tools.IMAGE_SUBDIRS)}, not for {architecture}")
-    images = {name: catalogue().images[name] for name in only or catalogue().images}
+    usual = [name for name, image in catalogue().images.items() if not image.on_demand]
+    images = {name: catalogue().images[name] for name in only or usual}
     images = {name: image for name, image in images.items() if architecture in image.architectures}
     recipes = {name: recipe(image, architecture) for name, image in images.items()}
     built = _layers([name for _, names in recipes.values() for name in names], architecture, progress)

@@ -58,6 +58,7 @@ class Image(Strict):
     user: int = 1000
     architectures: list[str] = ["amd64", "arm64"]
     upstream: Upstream | None = None
+    on_demand: bool = False  # Built only for an application that needs it.
 
 
 class Catalogue(Strict):

@@ -25,8 +25,11 @@ conda:
     valkey: [valkey-server 9.*]
     python: [python 3.13.*, libstdcxx]
     on-call: [kubernetes-client ==1.34.3, curl]
+    curl: [curl]
     text-tools: [grep, sed, gawk, findutils, diffutils, jq]
     helm: [kubernetes-helm 4.2.*]
+    traefik: [traefik ==3.7.1]
+    gitea: [gitea ==1.25.5, git]
     # Only for the test that runs Harbor. Later ones need Buildx, and refuse conda-forge's, which has no version.
     compose: [docker-compose 2.39.*]
   linux-aarch64:

@@ -9,7 +9,7 @@ from pathlib import Path
 from kubedrill.formats.documents import Json, read_bytes
 from kubedrill.formats.hurl.templates import Variables, unsupported
 
-BEGINNING = re.compile(r"""[{`"<]|\[(?![A-Za-z]+\]\s*(#|$))|(file|base64|hex),""")
+BEGINNING = re.compile(r"""\{(?!\{)|[`"<]|\[(?![A-Za-z]+\]\s*(#|$))|(file|base64|hex),""")
 _TYPES = {"": None, "json": "application/json", "xml": "application/xml"}
 _MOST_BYTES = 64 << 10  # A plan holds it, and the traffic generator sends it every second.
 

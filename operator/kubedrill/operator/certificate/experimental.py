@@ -3,6 +3,7 @@
 import threading
 import time
 
+from kubedrill.apps.grpc import reconnection_seconds
 from kubedrill.capture.recorder import Recorder
 from kubedrill.cluster import health
 from kubedrill.cluster.health import RECOVERED_SECONDS
@@ -73,6 +74,8 @@ def caused(experiment: Experiment, monitor: Monitor, plan: Plan, stop: threading
         experiment.undo(root)
     experiment.settle()
     patience = max(deadline if plan.settle else 0, usual.recovery if further else 0)
+    if patience:
+        patience += reconnection_seconds(plan, plan.deadlines.alert + plan.recipe.window / 2)
     recovered, waited = (
         experiment.steady_state(hold=RECOVERED_SECONDS, within=patience) if patience else (False, {})
     )
@@ -82,6 +85,7 @@ def caused(experiment: Experiment, monitor: Monitor, plan: Plan, stop: threading
     if seen["without_undo"]["verdict"] != "broken":
         return verdict(False, f"it recovered with {names[0]} not undone")
 
+    deadline += (reconnection := reconnection_seconds(plan))
     experiment.undo(0)
     experiment.settle()
     met, seen["with_undo"] = experiment.steady_state(hold=RECOVERED_SECONDS, within=deadline)
@@ -98,7 +102,9 @@ def caused(experiment: Experiment, monitor: Monitor, plan: Plan, stop: threading
             return verdict(False, f"{names[root]} by itself broke nothing")
         if root != further[-1]:
             experiment.undo(root)
-            met, alone["with_undo"] = experiment.steady_state(hold=RECOVERED_SECONDS, within=usual.recovery)
+            met, alone["with_undo"] = experiment.steady_state(
+                hold=RECOVERED_SECONDS, within=usual.recovery + reconnection
+            )
             if not met:
                 return verdict(False, f"undoing {names[root]} a second time did not restore health")
     each = ", and each by itself broke it" if further else ""

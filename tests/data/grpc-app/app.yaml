@@ -1,0 +1,3 @@
+entry: {service: front}
+journeys:
+  - {hurl: quote.hurl, variables: {password: planted-9f3b7c1d}}
