@@ -9,20 +9,6 @@ import yaml
 from tests.support import by_scenario, read_json, rows
 from tests.support.exports import every_byte, export, write_list
 
-WINDOW = ("--from", "2025-03-01T14:00Z", "--to", "2025-03-01T14:30Z", "--namespace", "shop")
-
-
-@pytest.fixture
-def capture(invoke, tmp_path):
-    def run(*options, expect=0, out="incident", **files):
-        for name, content in files.items():
-            text = content if isinstance(content, str) else json.dumps(content)
-            (tmp_path / name).write_text(text, newline="")
-            options += (f"--{name}", name)
-        return invoke("capture", *WINDOW, "--out", out, *options, expect=expect).err
-
-    return run
-
 
 def config(name, value, written=None, **fields):
     metadata = {"name": name, "namespace": "shop", "uid": name, "creationTimestamp": "2025-01-01T00:00:00Z"}
@@ -190,7 +176,7 @@ def test_alerts_and_ranges_end_before_the_repair(capture, tmp_path):
         ({"after": "a: b"}, "cannot read after as manifests: it holds something that has no kind"),
         ({"after": [config("a", "1"), config("a", "2")]}, "a second, different shop/ConfigMap/a"),
         ({"metrics": {"status": "error", "error": "too many samples"}}, "too many samples"),
-        ({"traces": {"data": []}}, "'resourceSpans' is missing"),
+        ({"traces": {"spans": []}}, "its form is unknown. It must be the JSON of OTLP"),
         ({"alerts": ""}, "it is empty"),
         ({"logs": "2024-03-01T14:10:00Z x"}, "before --from: 1"),
     ],

@@ -11,7 +11,18 @@ from kubedrill.formats.documents import Json
 from kubedrill.formats.snapshot import NANO, Row, log_row
 
 _STAMPED = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)\.(\d{9})(Z|[+-]\d\d:\d\d) (.*)", re.DOTALL)
-_SEVERITIES = {"DEBUG": 5, "INFO": 9, "WARN": 13, "WARNING": 13, "ERROR": 17, "CRITICAL": 21, "FATAL": 21}
+_SEVERITIES = {
+    name: number
+    for number, names in {
+        1: "TRACE VERBOSE",
+        5: "DEBUG",
+        9: "INFO INFORMATION NOTICE",
+        13: "WARN WARNING",
+        17: "ERR ERROR SEVERE",
+        21: "ALERT CRIT CRITICAL EMERG EMERGENCY FATAL PANIC",
+    }.items()
+    for name in names.split()
+}
 
 
 def log_rows(logs: dict[Container, set[bytes]], namespace: str, start: int, end: int) -> list[Row]:

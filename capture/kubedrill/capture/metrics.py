@@ -7,6 +7,9 @@ from pathlib import Path
 from kubedrill.formats import snapshot
 from kubedrill.formats.documents import Json
 
+# kube-prometheus labels a series with the Service that it scraped, and these report on all other pods.
+_EXPORTER = re.compile(r"(?:kubelet|cadvisor|kube-state-metrics)$")
+
 
 def write_metrics(folder: Path, series: list[Json], types: dict[str, str] | None) -> None:
     """Without `types`, the source did not tell them, and their column is left empty."""
@@ -16,7 +19,8 @@ def write_metrics(folder: Path, series: list[Json], types: dict[str, str] | None
         name, namespace = tags.pop("__name__"), tags.pop("namespace")
         if name.startswith("scrape_"):  # Prometheus's bookkeeping about itself.
             continue
-        service = tags.pop("service", None) or tags.get("deployment", "")
+        of_an_exporter = _EXPORTER.search(tags.get("service", "")) and tags.keys() & {"pod", "deployment"}
+        service = (not of_an_exporter and tags.pop("service", None)) or tags.get("deployment", "")
         if service or "pod" not in tags:
             table = ("service", service or "unnamed")
             columns = {

@@ -192,6 +192,7 @@ def capture(
     start: str | None = None,
     end: str | None = None,
     timezone: str | None = None,
+    bundle: OneOrMore = (),
     logs: OneOrMore = (),
     alerts: OneOrMore = (),
     metrics: OneOrMore = (),
@@ -209,7 +210,7 @@ def capture(
     from kubedrill.workflows import capturing
 
     files = {"logs": logs, "alerts": alerts, "metrics": metrics, "traces": traces, "before": before}
-    files |= {"after": after, "attach": attach}
+    files |= {"after": after, "attach": attach, "bundle": bundle}
     request = capturing.CaptureRequest(
         namespace,
         asked_at,

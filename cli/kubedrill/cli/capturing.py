@@ -36,14 +36,20 @@ def capture(
     end: Annotated[
         str | None, _past("--to", "Before the repair began. All that is later is dropped.")
     ] = None,
-    logs: Annotated[list[Path] | None, _files("--logs", "Text or JSON lines.")] = None,
+    bundle: Annotated[
+        list[Path] | None, _files("--bundle", "Of kubectl cluster-info dump, troubleshoot.sh or must-gather.")
+    ] = None,
+    logs: Annotated[
+        list[Path] | None, _files("--logs", "From kubectl, stern, Loki, Grafana, Vector, GKE or OTLP.")
+    ] = None,
     alerts: Annotated[
-        list[Path] | None, _files("--alerts", "From Prometheus or Alertmanager, or a range of ALERTS.")
+        list[Path] | None,
+        _files("--alerts", "From Prometheus, Alertmanager or Grafana, or a range of ALERTS."),
     ] = None,
     metrics: Annotated[
         list[Path] | None, _files("--metrics", "Responses of Prometheus's query_range.")
     ] = None,
-    traces: Annotated[list[Path] | None, _files("--traces", "OTLP JSON.")] = None,
+    traces: Annotated[list[Path] | None, _files("--traces", "JSON of OTLP, Tempo or Jaeger.")] = None,
     before: Annotated[list[Path] | None, _files("--before", "Manifests as they were at --from.")] = None,
     after: Annotated[
         list[Path] | None,
@@ -77,6 +83,7 @@ def capture(
         start=start,
         end=end,
         timezone=timezone,
+        bundle=bundle or [],
         logs=logs or [],
         alerts=alerts or [],
         metrics=metrics or [],

@@ -3,10 +3,12 @@
 import re
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from kubedrill.capture import own
+from kubedrill.capture.exported.bundles.unpacking import unpacked
 from kubedrill.capture.exported.source import Exports
 from kubedrill.capture.exported.times import Clock
 from kubedrill.capture.live.prometheus import Prometheus
@@ -41,6 +43,7 @@ class CaptureRequest:
     complete: bool = False
     redact: Sequence[str] = ()
     no_redact: bool = False
+    bundle: Sequence[Path] = ()
 
 
 def capture(request: CaptureRequest, out: Path, report: Reporter) -> Capture:
@@ -49,8 +52,10 @@ def capture(request: CaptureRequest, out: Path, report: Reporter) -> Capture:
     if request.redact and request.no_redact:
         raise BadInput("--redact and --no-redact contradict each other")
     patterns = None if request.no_redact else list(map(_pattern, request.redact))
-    source, scope = (_exported if request.context is None else _live)(request, namespace)
-    record = own.capture(source, scope, out, patterns)
+    with ExitStack() as stack:
+        is_live = request.context is not None
+        source, scope = _live(request, namespace) if is_live else _exported(request, namespace, stack)
+        record = own.capture(source, scope, out, patterns)
     for note in record.notes:
         report(f"note: {note}", "warning")
     hidden = ", ".join(f"{kind} ({count:,})" for kind, count in (record.hidden or {}).items())
@@ -59,7 +64,7 @@ def capture(request: CaptureRequest, out: Path, report: Reporter) -> Capture:
 
 
 def _live(request: CaptureRequest, namespace: str) -> tuple[own.Source, own.Scope]:
-    names = ("logs", "alerts", "metrics", "before", "after", "timezone", "complete")
+    names = ("bundle", "logs", "alerts", "metrics", "before", "after", "timezone", "complete")
     past = {"from": request.start, "to": request.end} | {name: getattr(request, name) for name in names}
     if given := [name for name, value in past.items() if value]:
         raise BadInput(f"--{given[0]} is for exported files, and does not go with --context")
@@ -71,7 +76,7 @@ def _live(request: CaptureRequest, namespace: str) -> tuple[own.Source, own.Scop
     return source, own.Scope(namespace, opening, time.time_ns(), ("before --since", "later than the capture"))
 
 
-def _exported(request: CaptureRequest, namespace: str) -> tuple[own.Source, own.Scope]:
+def _exported(request: CaptureRequest, namespace: str, stack: ExitStack) -> tuple[own.Source, own.Scope]:
     if request.since or request.prometheus:
         raise BadInput("--since and --prometheus go with --context NAME: your current one is never assumed")
     if not (request.start and request.end):
@@ -83,11 +88,17 @@ def _exported(request: CaptureRequest, namespace: str) -> tuple[own.Source, own.
     files = {
         name: getattr(request, name) for name in ("logs", "alerts", "metrics", "traces", "before", "after")
     }
-    if not any(files.values()):
-        raise BadInput("name what to read, with --logs, --alerts, --metrics, --traces, --before or --after")
+    if not (request.bundle or any(files.values())):
+        raise BadInput(
+            "name what to read, with --bundle, --logs, --alerts, --metrics, --traces, --before or --after"
+        )
     if request.complete and not (request.before and request.after):
         raise BadInput("--complete needs both --before and --after")
-    return Exports(clock=clock, complete=request.complete, attachments=request.attach, **files), scope
+    bundles = {path: stack.enter_context(unpacked(path)) for path in dict.fromkeys(request.bundle)}
+    source = Exports(
+        clock=clock, complete=request.complete, attachments=request.attach, bundles=bundles, **files
+    )
+    return source, scope
 
 
 def _seconds(text: str) -> int:

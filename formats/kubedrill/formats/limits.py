@@ -66,7 +66,7 @@ def require_bounded(content: bytes, source: object) -> None:
 
 
 def require_few_aliases(content: bytes, source: object) -> None:
-    """Of YAML of any size, such as an export: only its depth and what its aliases add are limited."""
+    """A cluster's export may be of any size. Only its depth and what its aliases add are limited."""
     values = characters = added_values = added_characters = 0
     begun: list[tuple[str | None, int, int]] = []  # Each open collection's anchor, and the counts before it.
     sizes: dict[str | None, tuple[int, int]] = {}

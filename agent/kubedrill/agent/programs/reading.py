@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from .objects import WORKLOADS, History, Json, name_of, unhealthy
 
+_EXPORTERS = ("kubelet", "cadvisor", "kube-state-metrics")
+
 
 class Page(NamedTuple):
     since: float
@@ -92,7 +94,18 @@ class Snapshot:
         ]
         paging = [[one for one in sample if one["labels"].get("severity") == "page"] for sample in samples]
         # ITBench has no such severity, and there every alert counts.
-        return [list(map(_page, sample)) for sample in (paging if any(paging) else samples)]
+        return [list(map(self._page, sample)) for sample in (paging if any(paging) else samples)]
+
+    def _page(self, alert: Json) -> Page:
+        """kube-prometheus sets `service` to the Service that it scraped, which need not be the subject."""
+        labels = alert["labels"]
+        service = labels.get("service") or labels.get("service_name", "")
+        pod = labels.get("exported_pod") or labels.get("pod", "")
+        owners = sorted((name for name in self.workloads if f"{pod}-".startswith(f"{name}-")), key=len)
+        named = [labels.get(kind.lower(), "") for kind in WORKLOADS] + owners[-1:]
+        candidates = named if service.endswith(_EXPORTERS) else [service, *named]
+        subject = next((name for name in candidates if name in self.workloads), service)
+        return Page(_seconds(alert["activeAt"]), subject)
 
     @cached_property
     def edges(self) -> list[Json]:
@@ -113,11 +126,6 @@ class Snapshot:
         csv.field_size_limit(2**31 - 1)
         with (self._folder / file).open(encoding="utf-8-sig", errors="replace", newline="") as stream:
             yield from csv.DictReader(stream, delimiter="\t")
-
-
-def _page(alert: Json) -> Page:
-    labels = alert["labels"]
-    return Page(_seconds(alert["activeAt"]), labels.get("service") or labels.get("service_name", ""))
 
 
 def _seconds(time: str) -> float:

@@ -1,10 +1,12 @@
 """Finding and parsing the files that an option names."""
 
+import gzip
 import json
 import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import yaml
 from google.protobuf.json_format import ParseError
@@ -28,20 +30,29 @@ def read_each[T](
             if file.resolve() in seen:
                 continue
             seen.add(file.resolve())
-            try:
-                yield from read(file)
-            except KeyError as error:
-                _unreadable(file, file == path, what, f"the field {error} is missing", notes)
-            except (OSError, EOFError, ValueError, RecursionError, yaml.YAMLError, ParseError) as error:
-                _unreadable(
-                    file,
-                    file == path,
-                    what,
-                    " ".join(str(error).replace('in "<byte string>",', "at").split()),
-                    notes,
-                )
-            except (TypeError, AttributeError, IndexError, OverflowError) as error:
-                _unreadable(file, file == path, what, f"it has another structure ({error})", notes)
+            yield from read_one(file, read, what, notes, named=file == path)
+
+
+def read_one[T](
+    file: Path, read: Callable[[Path], Iterable[T]], what: str, notes: Notes, *, named: bool
+) -> Iterator[T]:
+    try:
+        yield from read(file)
+        return
+    except KeyError as error:
+        reason = f"the field {error} is missing"
+    except (OSError, EOFError, ValueError, RecursionError, zlib.error, yaml.YAMLError, ParseError) as error:
+        reason = " ".join(str(error).replace('in "<byte string>",', "at").split())
+    except (TypeError, AttributeError, IndexError, OverflowError) as error:
+        reason = f"it has another structure ({error})"
+    if named:
+        raise BadInput(f"cannot read {file} as {what}: {reason}")
+    notes.add(f"files that could not be read as {what}", f"{file}: {reason}")
+
+
+def opened(path: Path, errors: str = "strict") -> IO[str]:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, "rt", encoding="utf-8-sig", errors=errors)
 
 
 def attachments_in(paths: Iterable[Path], notes: Notes) -> dict[str, bytes]:
@@ -57,9 +68,13 @@ def attachments_in(paths: Iterable[Path], notes: Notes) -> dict[str, bytes]:
 
 def json_documents(path: Path) -> Iterator[Any]:
     """One, one on each line, or several responses appended to one file."""
-    text, decoder, at = path.read_text(encoding="utf-8-sig"), json.JSONDecoder(), 0
+    with opened(path) as stream:
+        text, decoder, at = stream.read(), json.JSONDecoder(), 0
     while (gap := _GAP.match(text, at)) and gap.end() < len(text):
-        document, at = decoder.raw_decode(text, gap.end())
+        try:
+            document, at = decoder.raw_decode(text, gap.end())
+        except ValueError as error:
+            raise ValueError(f"it must be JSON, and is not: {error}") from error
         yield document
     if not at:
         raise ValueError("it is empty")
@@ -69,9 +84,3 @@ def documents(path: Path) -> Iterable[Any]:
     if path.suffix.lower() in (".json", ".jsonl"):
         return json_documents(path)
     return yaml_documents(path.read_bytes(), path)
-
-
-def _unreadable(file: Path, named: bool, what: str, reason: str, notes: Notes) -> None:
-    if named:
-        raise BadInput(f"cannot read {file} as {what}: {reason}")
-    notes.add(f"files that could not be read as {what}", f"{file}: {reason}")

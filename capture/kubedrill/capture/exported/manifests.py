@@ -9,6 +9,7 @@ from kubedrill.capture.exported.files import documents, read_each
 from kubedrill.capture.exported.times import Clock
 from kubedrill.capture.own import Scope
 from kubedrill.capture.recorder import Sighting
+from kubedrill.capture.relevance import claimant
 from kubedrill.formats import limits
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS, Entity, canonical_kind
@@ -24,6 +25,14 @@ class Version(NamedTuple):
     late: bool  # Exported after the end, and so stripped of its status.
 
 
+def version_of(item: Json, clock: Clock) -> Version:
+    if not (isinstance(item, dict) and all(isinstance(x, str) and x for x in _identity(item))):
+        raise ValueError("it holds something that has no kind or no metadata.name")
+    if (kind := canonical_kind(item["kind"])) in KINDS:  # A `secret` is to be hidden as well.
+        item["kind"] = kind
+    return Version(item, hindsight.touched(item, clock), late=False)
+
+
 class Manifests:
     """The objects at one time, from one or more exports. What may be of a later time is withheld."""
 
@@ -35,28 +44,29 @@ class Manifests:
         self._scope, self._clock = scope, clock
         for path in paths:
             export = list(read_each([path], self._read, "manifests", scope.notes))
-            self.met += [one.item for one in export]
             # Times in objects are cut to seconds, so one that equals the end may lie past it.
-            late = any(one.touched >= scope.end for one in export)
-            self.any_late |= late
-            for one in filter(self._belongs, export):
-                self._take(one._replace(late=late and hindsight.is_from_a_cluster(one.item)), path)
+            self.add(export, path, late=any(one.touched >= scope.end for one in export))
+
+    def add(self, export: list[Version], path: Path, *, late: bool) -> None:
+        self.met += [one.item for one in export]
+        self.any_late |= late
+        for one in filter(self._belongs, export):
+            self._take(one._replace(late=late and hindsight.is_from_a_cluster(one.item)), path)
 
     def _read(self, file: Path) -> list[Version]:
         items = [item for document in documents(file) for item in items_of(document)]
         limits.require_shallow(file, items)
-        for item in items:
-            if not (isinstance(item, dict) and all(isinstance(x, str) and x for x in _identity(item))):
-                raise ValueError("it holds something that has no kind or no metadata.name")
-            if (kind := canonical_kind(item["kind"])) in KINDS:  # A `secret` is to be hidden as well.
-                item["kind"] = kind
-        return [Version(item, hindsight.touched(item, self._clock), late=False) for item in items]
+        return [version_of(item, self._clock) for item in items]
 
     def _belongs(self, version: Version) -> bool:
         item, scope = version.item, self._scope
         metadata, known = item["metadata"], KINDS.get(item["kind"])
+        if known and not known.namespaced and _group(item) not in ("", known.api_version.rpartition("/")[0]):
+            known = None  # A custom resource with a built-in kind's name, such as Longhorn's Node.
         if item["kind"] == "Namespace":
             return scope.owns("objects", metadata["name"])
+        if item["kind"] == "PersistentVolume" and not scope.owns("objects", claimant(item)):
+            return False
         if known and not known.namespaced:
             metadata.pop("namespace", None)
         elif not metadata.get("namespace") and (known or not hindsight.is_from_a_cluster(item)):
@@ -82,8 +92,7 @@ class Manifests:
         if version.late or version.touched >= self._scope.end:
             notes.add("statuses left out as exported after --to", count="status" in item)
             version = Version(hindsight.without_status(item), edited, late=True)
-        key = entity, str(item.get("apiVersion")).rpartition("/")[0]
-        if hindsight.intent(self.versions.setdefault(key, version).item) != hindsight.intent(item):
+        if hindsight.intent(self.versions.setdefault(key_of(item), version).item) != hindsight.intent(item):
             raise BadInput(f"{path} holds a second, different {entity} of the same time. Remove one of them.")
 
 
@@ -115,6 +124,14 @@ def sightings(before: Manifests, after: Manifests, scope: Scope, *, complete: bo
             raise BadInput(f"{key[0]} is newer in --before than in --after. Are the two swapped?")
         else:
             yield Sighting(scope.end, "MODIFIED", new.item)
+
+
+def key_of(item: Json) -> Key:
+    return Entity.of(item), _group(item)
+
+
+def _group(item: Json) -> str:
+    return str(item.get("apiVersion")).rpartition("/")[0]
 
 
 def _identity(item: Json) -> tuple[object, object]:

@@ -1,16 +1,20 @@
 """The material of a past incident, with no cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
+from kubedrill.capture.exported.alerts import alert_samples, read_alerts
+from kubedrill.capture.exported.bundles.bundle import Bundle
 from kubedrill.capture.exported.files import attachments_in
-from kubedrill.capture.exported.logs import read_logs
+from kubedrill.capture.exported.logs.reading import LogReader
 from kubedrill.capture.exported.manifests import Manifests, sightings
-from kubedrill.capture.exported.prometheus import read_alerts, read_series
+from kubedrill.capture.exported.prometheus import read_series
 from kubedrill.capture.exported.times import Clock
 from kubedrill.capture.exported.traces import read_spans
 from kubedrill.capture.own import Scope
+from kubedrill.capture.spool import in_order
 from kubedrill.capture.writer import Material
 from kubedrill.formats.documents import Json
 
@@ -28,18 +32,26 @@ class Exports:
     after: Sequence[Path]
     complete: bool
     attachments: Sequence[Path]
+    bundles: Mapping[Path, Path]  # The folder that holds the files of each.
 
     def read(self, scope: Scope) -> tuple[Material, list[Json]]:
         before, after = (Manifests(paths, scope, self.clock) for paths in (self.before, self.after))
+        bundles = [Bundle(name, folder, scope, self.clock) for name, folder in self.bundles.items()]
+        for bundle in bundles:
+            after.add(bundle.versions, bundle.name, late=bundle.late)
+        met = before.met + after.met + [item for bundle in bundles for item in bundle.met]
+        reader = LogReader(scope, self.clock, met)
+        lines = chain(reader.read_paths(self.logs), *(bundle.log_lines(reader) for bundle in bundles))
+        alerts = [spell for bundle in bundles for spell in bundle.alerts()]
         events = {(one.at, one.item["metadata"]["name"]): one for one in (*before.events, *after.events)}
         material = Material(
-            logs=read_logs(self.logs, scope, self.clock),
+            logs=in_order(lines, scope.namespace),
             objects=list(sightings(before, after, scope, complete=self.complete)),
             events=[events[key] for key in sorted(events)],
             spans=read_spans(self.traces, scope),
             series=read_series(self.metrics, scope),
             metric_types=None,
-            alerts=read_alerts(self.alerts, scope, self.clock),
+            alerts=alert_samples([*read_alerts(self.alerts, scope, self.clock), *alerts], scope),
             attachments=attachments_in(self.attachments, scope.notes),
         )
-        return material, before.met + after.met
+        return material, met

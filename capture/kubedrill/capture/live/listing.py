@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kubedrill.capture.own import Scope
+from kubedrill.capture.relevance import BEYOND, bearing_on
 from kubedrill.cluster.kube import ApiError, Kube, path_of
 from kubedrill.formats import limits
 from kubedrill.formats.documents import Json, suggestion
-from kubedrill.formats.entity import CLUSTER_WIDE, KINDS
+from kubedrill.formats.entity import KINDS
 from kubedrill.formats.errors import BadInput
 
 _PAGE = "500"
 # The first repeats the core group's events, and the others serve figures that are no stored objects.
 _NOT_OBJECTS = ("events.k8s.io", "metrics.k8s.io", "custom.metrics.k8s.io", "external.metrics.k8s.io")
-_BEYOND = ("Node", "PersistentVolume", "StorageClass", *CLUSTER_WIDE)
-_FEW_NODES = 50
 _REASONS = {403: "forbidden", 410: "the list expired on the way, and is incomplete"}
 
 
@@ -28,7 +27,7 @@ class _Resource(NamedTuple):
 def everything(kube: Kube, scope: Scope) -> list[Json]:
     lacking: dict[str, list[str]] = defaultdict(list)
     items = _namespace(kube, scope.namespace, lacking)
-    beyond = [_Resource(KINDS[kind].api_version, kind, path_of(kind)) for kind in _BEYOND]
+    beyond = [_Resource(KINDS[kind].api_version, kind, path_of(kind)) for kind in BEYOND]
     for resource in (*_namespaced(kube, scope.namespace, lacking), *beyond):
         try:
             for count, item in enumerate(_listed(kube, resource)):
@@ -46,7 +45,7 @@ def everything(kube: Kube, scope: Scope) -> list[Json]:
         scope.notes.say(f"{reason}: {', '.join(sorted(kinds))}")
     if "Secret" in lacking.get(_REASONS[403], ()):
         scope.notes.say("the values of Secrets are unknown, so they are hidden only by their names or shapes")
-    return _bearing_on(scope.namespace, items)
+    return bearing_on(scope.namespace, items)
 
 
 def _namespace(kube: Kube, name: str, lacking: dict[str, list[str]]) -> list[Json]:
@@ -66,16 +65,21 @@ def _namespaced(kube: Kube, namespace: str, lacking: dict[str, list[str]]) -> It
     """A kind may be served in only some versions of its group. The preferred one is listed first."""
     groups = [group for group in kube.call("GET", "/apis")["groups"] if group["name"] not in _NOT_OBJECTS]
     met = set()
-    for version in ("v1", *(one["groupVersion"] for group in groups for one in group["versions"])):
+    for version in ("v1", *(one["groupVersion"] for group in groups for one in group.get("versions") or [])):
         root = "/api/v1" if version == "v1" else f"/apis/{version}"
         try:
-            resources = kube.call("GET", root)["resources"]
+            resources = kube.call("GET", root).get("resources") or []
         except ApiError:
             lacking["API groups that did not answer"].append(version)
             continue
         for one in resources:
             key = version.rpartition("/")[0], one["name"]
-            if one["namespaced"] and "list" in one["verbs"] and "/" not in one["name"] and key not in met:
+            if (
+                one.get("namespaced")
+                and "list" in (one.get("verbs") or [])
+                and "/" not in one["name"]
+                and key not in met
+            ):
                 met.add(key)
                 yield _Resource(version, one["kind"], f"{root}/namespaces/{namespace}/{one['name']}")
 
@@ -88,18 +92,3 @@ def _listed(kube: Kube, resource: _Resource) -> Iterator[Json]:
         if not (further := page["metadata"].get("continue")):
             return
         query = {"limit": _PAGE, "continue": further}
-
-
-def _bearing_on(namespace: str, items: list[Json]) -> list[Json]:
-    """Without others' volumes, and without the nodes of a large cluster that run none of its pods."""
-    used = {item["spec"].get("nodeName") for item in items if item["kind"] == "Pod"}
-    few = sum(item["kind"] == "Node" for item in items) <= _FEW_NODES
-
-    def bears(item: Json) -> bool:
-        if "namespace" in item["metadata"]:
-            return True
-        if item["kind"] == "PersistentVolume":
-            return bool(item["spec"].get("claimRef", {}).get("namespace") == namespace)
-        return item["kind"] != "Node" or few or item["metadata"]["name"] in used
-
-    return list(filter(bears, items))

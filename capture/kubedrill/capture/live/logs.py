@@ -115,7 +115,10 @@ def _fetch(kube: Kube, namespace: str, log: _Log, query: dict[str, str]) -> _Fet
 def _read(kube: Kube, log: _Log, fetched: _Fetched, scope: Scope) -> Iterator[SpooledLine]:
     if fetched.failure:
         scope.notes.add(f"logs that {fetched.failure}", log)
-    first = None
+    first, origin = (
+        None,
+        {"namespace": scope.namespace, "pod": log.container.pod, "container": log.container.name},
+    )
     with io.TextIOWrapper(fetched.content, "utf-8", "replace", newline="\n") as stream:
         for _, text in lines_of(stream, log, scope.notes):
             stamp, _, rest = text.partition(" ")
@@ -126,7 +129,7 @@ def _read(kube: Kube, log: _Log, fetched: _Fetched, scope: Scope) -> Iterator[Sp
                 continue
             first = first or at
             if scope.start <= at <= scope.end or (log.restarts and first > scope.end):
-                yield at, log.container, parse_stamped(rest, stamp).fields
+                yield at, log.container, parse_stamped(rest, stamp, origin).fields
     if first and log.restarts and first > scope.end:  # The kubelet has dropped the run that was asked for.
         scope.notes.add("logs past the window's end, of containers that restarted during the capture", log)
     elif first and first > max(scope.start, log.began) + _SLOW_START:

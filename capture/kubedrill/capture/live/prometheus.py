@@ -8,7 +8,8 @@ from urllib.parse import unquote
 
 import urllib3
 
-from kubedrill.capture.exported.prometheus import alert_samples, series_in, spells_in
+from kubedrill.capture.exported.alerts import alert_samples, spells_in
+from kubedrill.capture.exported.prometheus import note_warnings, series_in
 from kubedrill.capture.exported.times import Clock
 from kubedrill.capture.own import Scope
 from kubedrill.formats import limits
@@ -43,13 +44,13 @@ class Prometheus:
         except KubedrillError as error:
             raise BadInput(f"--prometheus: {error}") from error
         try:
-            present = list(spells_in(self._ask("alerts"), _CLOCK, self._url))
-        except KubedrillError as error:
+            present = list(spells_in(self._ask("alerts"), _CLOCK, self._url, scope.notes))
+        except (KubedrillError, ValueError) as error:
             scope.notes.say(f"alerts have no annotations, since {error}")
             present = []
         by_state = {_identity(spell.alert): spell for spell in present}
         spells = []
-        for spell in spells_in(history, _CLOCK, self._url, step=_step(scope) * NANO):
+        for spell in spells_in(history, _CLOCK, self._url, scope.notes, step=_step(scope) * NANO):
             told = by_state.pop(_identity(spell.alert), None) if spell.until > scope.end else None
             spells.append(spell._replace(alert=told.alert) if told else spell)
         spells += [spell._replace(since=scope.end) for spell in by_state.values()]
@@ -60,21 +61,32 @@ class Prometheus:
         ours, seconds = f'namespace="{scope.namespace}"', math.ceil((scope.end - scope.start) / NANO)
         count = f'count by (__name__) (last_over_time({{{ours},__name__!~"ALERTS.*"}}[{seconds}s]))'
         try:
-            counted = self._ask("query", query=count, time=scope.end / NANO)["data"]["result"]
+            reply = self._ask("query", query=count, time=scope.end / NANO)
         except KubedrillError as error:
             scope.notes.say(f"there are no metrics, since {error}")
             return []
+        note_warnings(reply, scope.notes)
+        sizes = {one["metric"]["__name__"]: int(one["value"][1]) for one in reply["data"]["result"]}
         found, room = list[Json](), limits.CAPTURED_SAMPLES
-        for size, name in sorted((int(one["value"][1]), one["metric"]["__name__"]) for one in counted):
-            if (room := room - size * (seconds // _step(scope) + 1)) < 0:
+        for size, name in sorted((size, name) for name, size in sizes.items()):
+            needed, series = size * (seconds // _step(scope) + 1), list[Json]()
+            try:
+                if needed <= room:
+                    reply = self._range(f"{{{ours},__name__={json.dumps(name)}}}", scope)
+                    # A native histogram becomes many series, unless its classic form is scraped as well.
+                    series = [
+                        one
+                        for one in series_in(reply, name, scope)
+                        if one["metric"]["__name__"] == name or one["metric"]["__name__"] not in sizes
+                    ]
+            except KubedrillError as error:
+                scope.notes.add("metrics that could not be read", f"{name}: {error}")
+            if (needed := max(needed, sum(len(one["values"]) for one in series))) > room:
                 scope.notes.add(
                     f"metrics left out as over the limit of {limits.CAPTURED_SAMPLES:,} samples", name
                 )
-                continue
-            try:
-                found += series_in(self._range(f"{{{ours},__name__={json.dumps(name)}}}", scope), name, scope)
-            except KubedrillError as error:
-                scope.notes.add("metrics that could not be read", f"{name}: {error}")
+            else:
+                found, room = found + series, room - needed
         return found
 
     def _range(self, query: str, scope: Scope) -> Json:
