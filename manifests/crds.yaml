@@ -102,7 +102,7 @@ spec:
                   message: give either scenario or definition, or replay
                 - rule: "[has(self.agent), has(self.runbook), has(self.check)].exists_one(given, given)"
                   message: give one of agent, runbook and check
-                - {rule: "!self.readOnly || has(self.agent)", message: readOnly goes with agent}
+                - {rule: "!self.readOnly || !has(self.check)", message: readOnly goes with agent or runbook}
                 - {rule: "!has(self.values) || has(self.runbook)", message: values go with runbook}
                 - {rule: self == oldSelf, message: a Drill's spec cannot be changed}
               properties:

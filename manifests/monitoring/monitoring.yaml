@@ -52,7 +52,13 @@ apiVersion: v1
 kind: Namespace
 metadata: {name: {{ namespace }}, labels: {pod-security.kubernetes.io/enforce: baseline}}
 {% endfor %}
-{{ reader("rollouts", [{"apiGroups": ["apps"], "resources": ["deployments"], "verbs": ["list", "watch"]}]) }}
+{% set watching = ["list", "watch"] %}
+{{ reader("rollouts", [
+  {"apiGroups": [""], "resources": ["pods", "nodes", "resourcequotas", "persistentvolumeclaims"], "verbs": watching},
+  {"apiGroups": ["apps"], "resources": ["deployments", "replicasets", "statefulsets", "daemonsets"], "verbs": watching},
+  {"apiGroups": ["batch"], "resources": ["jobs", "cronjobs"], "verbs": watching},
+  {"apiGroups": ["autoscaling"], "resources": ["horizontalpodautoscalers"], "verbs": watching},
+  {"apiGroups": ["policy"], "resources": ["poddisruptionbudgets"], "verbs": watching}]) }}
 {{ reader("prometheus", [
   {"apiGroups": [""], "resources": ["pods", "nodes"], "verbs": ["list", "watch"]},
   {"apiGroups": [""], "resources": ["nodes/metrics"], "verbs": ["get"]}]) }}
@@ -63,6 +69,7 @@ metadata: {name: prometheus, namespace: shop-monitoring}
 data:
   prometheus.yaml: {{ file("prometheus.yaml") | tojson }}
   alerts.yaml: {{ file("alerts.yaml") | tojson }}
+  standard-alerts.yaml: {{ rendered("standard-alerts.yaml") | tojson }}
 # Rules search every series of the open block each second, those of past incidents too, so blocks are short.
 {{ workload("prometheus", "shop-monitoring", 9090, "infra/prometheus",
   ["--config.file=/etc/prometheus/prometheus.yaml", "--storage.tsdb.path=/data", "--storage.tsdb.retention.time=2h",
@@ -71,6 +78,6 @@ data:
           volumeMounts: [{name: config, mountPath: /etc/prometheus}, {name: data, mountPath: /data}]
       volumes: [{name: config, configMap: {name: prometheus}}, {name: data, emptyDir: {}}]
 {% set listening = "tcpSocket: {port: http}" %}
-{{ workload("rollouts", "shop-monitoring", 8080, "infra/monitoring", ["monitoring.rollouts"], listening) }}
+{{ workload("rollouts", "shop-monitoring", 8080, "infra/monitoring", ["monitoring.state_exporter"], listening) }}
 {{ workload("otel-collector", "shop-monitoring", 4318, "infra/monitoring", ["monitoring.collector"], listening) }}
 {{ workload("traffic", "kubedrill", 8080, "infra/monitoring", ["monitoring.traffic"], listening) }}

@@ -2,7 +2,7 @@ global:
   scrape_interval: 1s
   scrape_timeout: 1s
   evaluation_interval: 1s
-rule_files: [alerts.yaml, /data/rules-*.yaml]
+rule_files: [alerts.yaml, standard-alerts.yaml, /data/rules-*.yaml]
 
 scrape_configs:
   - job_name: pods
@@ -29,7 +29,14 @@ scrape_configs:
   - job_name: rollouts
     honor_labels: true
     static_configs: [{targets: ["rollouts:8080"]}]
-    metric_relabel_configs: [{source_labels: [namespace], regex: *ours, action: keep}]
+    metric_relabel_configs: [{target_label: job, replacement: kube-state-metrics}]
+
+  - job_name: kube-state-metrics
+    scrape_interval: 5s
+    scrape_timeout: 5s
+    metrics_path: /state
+    honor_labels: true
+    static_configs: [{targets: ["rollouts:8080"]}]
 
   - job_name: probes
     honor_labels: true
@@ -51,3 +58,21 @@ scrape_configs:
       - {source_labels: [namespace], regex: *ours, target_label: __kept, replacement: "true"}
       - {source_labels: [__kept], regex: "true", action: keep}
       - {regex: __kept, action: labeldrop}
+
+  # The rest of the containers' usual metrics. A scrape costs a kubelet some 10 ms for each pod.
+  - job_name: cadvisor
+    scrape_interval: 15s
+    scrape_timeout: 15s
+    scheme: https
+    metrics_path: /metrics/cadvisor
+    authorization: {credentials_file: /var/run/secrets/kubernetes.io/serviceaccount/token}
+    tls_config: {insecure_skip_verify: true}
+    kubernetes_sd_configs: [{role: node}]
+    relabel_configs: [{target_label: job, replacement: kubelet}, {target_label: metrics_path, replacement: /metrics/cadvisor}]
+    metric_relabel_configs:
+      - {source_labels: [namespace], regex: *ours, action: keep}
+      - source_labels: [__name__]
+        regex: container_(cpu_cfs_.+|memory_(rss|cache|usage_bytes)|oom_events_total|network_.+_(bytes|errors)_total|spec_memory_limit_bytes)
+        action: keep
+      # The path of a cgroup names the cluster.
+      - {regex: id, action: labeldrop}

@@ -140,6 +140,22 @@ def test_each_baseline_follows_its_rule(busy, baseline, answer):
     assert BASELINES[baseline](busy) == [answer]
 
 
+def test_a_standard_alert_leads_to_its_object_unless_it_stood_from_the_start(tmp_path):
+    def standard(name, **labels):
+        return alert("", 20) | {"labels": {"alertname": name, "severity": "warning"} | labels}
+
+    old, new = standard("KubeJobNotCompleted", job_name="a"), standard("KubePodNotReady", pod="till-1-a")
+    standing = [
+        item("Job/a"),
+        deployment("till"),
+        item("ReplicaSet/till-1", "Deployment/till"),
+        pod("till", False),
+    ]
+    snapshot = write(tmp_path, standing, [], alerts=[old])
+    (tmp_path / "alerts/alerts_at_2.json").write_text(json.dumps([old, new]))
+    assert BASELINES["alerted-object"](snapshot) == ["mall/Deployment/till"]
+
+
 def test_only_what_people_did_is_a_change(busy):
     assert [name.split("/")[2] for name in BASELINES["every-change"](busy)] == [
         *("mall", "low", "db-settings", "front-settings", "till-settings", "db", "loop", "key", "old")

@@ -51,7 +51,7 @@ def test_capture_takes_one_file_or_several(tmp_path):
         (api.generate, {"jobs": 0}, "jobs is at least 1"),
         (api.generate, {"count": 1, "cluster": "minikube"}, "unknown cluster provider 'minikube'"),
         (api.drill, {}, "give either runbook or agent"),
-        (api.drill, {"runbook": RUNBOOK, "read_only": True}, "go with agent"),
+        (api.drill, {"runbook": RUNBOOK, "max_cost": 1}, "goes with agent"),
         (api.drill, {"runbook": RUNBOOK, "cluster": api.ClusterOptions(context="prod")}, "kind or embedded"),
         (api.drill, {"agent": api.make_agent("cmd:true")}, 'prompt="live"'),
         (api.evaluate, {"incidents": "nowhere"}, "nowhere"),

@@ -111,7 +111,7 @@ def test_placeholders_are_filled_and_what_only_looks_like_one_is_left(read):
         ("```sh\nget <pods>\n```", "line 1: nothing fills <pods>. Did you mean pod. Give --set pods=VALUE"),
         ("```sh\nget <evil>\n```", r'a shell would act on: write "\$evil"'),
         ("```sh timeout=soon\nls\n```", "line 1: timeout is a time"),
-        ("Only prose.\n```sh manual\nls\n```", "no fenced shell block to run"),
+        ("Only prose.\n```sh manual\nls\n```", "no step to run"),
         ("```sh\nls\n```\n" * 201, "more than 200 steps"),
         (b"#" * (2 << 20), "larger than 1 MiB"),
         (b"\xff```sh", "not UTF-8"),
@@ -128,6 +128,9 @@ def test_a_runbook_that_cannot_be_run_is_refused(read, text, complaint):
     [
         (["--runbook", "a.md", "--check"], "give one of"),
         (["--set", "a=b"], "go with --runbook"),
+        (["--dry-run"], "goes with --runbook"),
+        (["--check", "--read-only"], "leave out --read-only"),
+        (["--runbook", "a.md", "--agent", "cmd:true", "--set", "a=b"], "an agent only reads"),
         (["--count", 2], "a person has one drill"),
         (["--agent", "triage"], "is neither"),
         (["--max-turns", 3], "--max-turns goes with --agent"),
@@ -148,7 +151,15 @@ def test_steps_share_a_shell_that_outlasts_failures_and_time_limits(tmp_path):
         ("cd /tmp; kept=$service; sleep 99 & yes | head -1", "y\n", None),
         ("false\necho on", "on\n", "`false` exited with 1"),
         ("set -eu\nfalse\necho on", "", "`false` exited with 1"),
-        ("helm list | cat", "helm: command not found\n", "the tool `helm` is missing"),
+        ("echo a | grep b | wc -l; none=$(echo a | grep c)", "0", None),
+        ("false | grep b", "", "`grep b` exited with 1"),
+        ("none=$(false | grep b)", "", "`none=$(false | grep b)` exited with 1"),
+        ("grep b /absent", None, "`grep b /absent` exited with 2"),
+        ("echo a | grep -q b || false", "", "`false` exited with 1"),
+        ("set -e; echo a | grep b; echo on", "", "`grep b` exited with 1"),
+        ("set -x; : a; set +x; : b; echo $_", "++ : a\n++ set +x\nb", None),
+        ("oc version --client >/dev/null", "", None),
+        ("stern x | cat", "stern: command not found\n", "the tool `stern` is missing"),
         ("vim notes", "vim: command not found\n", "`vim` is interactive, and needs a person"),
         ("kubectl -n x edit cm y", "", "`kubectl edit` is interactive here, and needs a person"),
         ("kubectl exec -it y -- psql -U shop", "", "`kubectl exec` is interactive here, and needs a person"),
@@ -178,5 +189,9 @@ def test_steps_share_a_shell_that_outlasts_failures_and_time_limits(tmp_path):
     assert [reply["failure"] for reply in replies] == [failure for _, _, failure in steps]
     for reply, (_, output, _) in zip(replies, steps, strict=True):
         assert output is None or reply["output"].strip() == output.strip()
+    assert [one for reply in replies for one in reply["remarks"]] == [
+        "`grep b` found nothing",
+        "`grep c` found nothing",
+    ]
     assert "cart /tmp" in replies[-2]["output"]
     assert [reply["last"] for reply in replies[-2:]] == [False, True]

@@ -26,6 +26,8 @@ def furnish(folder: Path) -> None:
     for name, place in _PLACES.items():
         (folder / place).parent.mkdir(exist_ok=True)
         shutil.copyfile(OWN_PROGRAMS / name, folder / place).chmod(0o755)
+    # What a runbook for OpenShift asks of oc is mostly kubectl's.
+    shutil.copy(folder / "unattended/kubectl", folder / "unattended/oc")
 
 
 @dataclass

@@ -19,8 +19,8 @@ _UNWATCHED = {
     "ControllerRevision": ("apps/v1", "controllerrevisions"),
     "Ingress": ("networking.k8s.io/v1", "ingresses"),
 }
-SHARED_RULES = "symptoms"  # A team's own group of rules is named after its namespace.
-_NODE_SERIES = '{__name__=~"node_cpu_usage_seconds_total|node_memory_working_set_bytes"}[1m]'
+SHARED_RULES = ("symptoms", "kubernetes-apps")  # A team's own group of rules is named after its namespace.
+_NODE_SERIES = '{__name__=~"node_cpu_usage_seconds_total|node_memory_working_set_bytes|kube_node_.+"}[1m]'
 
 
 def cluster_record(recorder: Recorder, series: list[Json], start: int, end: int) -> ClusterRecord:
@@ -93,5 +93,5 @@ def _rules(kube: Kube, namespace: str) -> list[Json]:
             ]
         }
         for group in groups
-        if group["name"] in (SHARED_RULES, namespace)
+        if group["name"] in (*SHARED_RULES, namespace)
     ]

@@ -22,7 +22,7 @@ def write_metrics(folder: Path, series: list[Json], types: dict[str, str] | None
         of_an_exporter = _EXPORTER.search(tags.get("service", "")) and tags.keys() & {"pod", "deployment"}
         service = (not of_an_exporter and tags.pop("service", None)) or tags.get("deployment", "")
         if service or "pod" not in tags:
-            table = ("service", service or "unnamed")
+            table = ("service", service or ("kube-state-metrics" if name.startswith("kube_") else "unnamed"))
             columns = {
                 "service_name": service,
                 "bucket_le": tags.pop("le", ""),

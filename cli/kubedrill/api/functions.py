@@ -142,32 +142,43 @@ def drill(
     progress: Callback = None,
 ) -> Completed:
     """Holds live incidents for a runbook or an agent, and saves the graded trials in `out`."""
-    from kubedrill.formats.runbook import load_runbook
+    from kubedrill.drills.agent_runbooks import with_runbooks
     from kubedrill.planning.selection import Selection
-    from kubedrill.workflows import drilling
+    from kubedrill.workflows import drilling, runbooks
     from kubedrill.workflows.drilling_agents import drill_each
 
     _require_positive(repeats=repeats, jobs=jobs, step_limit=step_limit)
     for wrong, complaint in (
-        ((runbook is None) == (agent is None), "give either runbook or agent"),
-        (runbook is None and (values or step_limit), "values and step_limit go with runbook"),
-        (agent is None and (read_only or max_cost is not None), "read_only and max_cost go with agent"),
+        (runbook is None and agent is None, "give either runbook or agent"),
+        (agent is not None and (values or step_limit), "values and step_limit go with runbook alone"),
+        (agent is None and max_cost is not None, "max_cost goes with agent"),
         ((step_limit or 0) > limits.STEP_SECONDS, f"step_limit is at most {limits.STEP_SECONDS}"),
     ):
         if wrong:
             raise BadInput(complaint)
     texts = {name: str(value) for name, value in (values or {}).items()}
-    steps = None if runbook is None else load_runbook(Path(runbook), texts)
+    report, steps = Reporter(progress), None
     agent = make_agent(agent, prompt="live") if isinstance(agent, str) else agent
     if agent and agent.settings.prompt_sha256 == make_agent("triage").settings.prompt_sha256:
         raise BadInput('that agent has the prompt for a snapshot. For a drill, make it with prompt="live".')
+    if runbook is not None and agent:
+        agent = with_runbooks(agent, Path(runbook))
+    elif runbook is not None:
+        steps = runbooks.ready_runbooks(Path(runbook), texts, _path(app), report)
     selection = Selection(
         _texts(scenarios), seed, count, difficulty, "30s", fixed_names, catalogue, _path(app)
     )
-    drills = drilling.plan_drills(selection, _cluster(cluster), report := Reporter(progress), jobs=jobs)
+    drills = drilling.plan_drills(selection, _cluster(cluster), report, jobs=jobs)
     if steps:
         return drilling.drill_runbook(
-            drills, Path(out), report, runbook=steps, step_limit=step_limit, repeats=repeats, sandbox=sandbox
+            drills,
+            Path(out),
+            report,
+            runbook=steps,
+            step_limit=step_limit,
+            read_only=read_only,
+            repeats=repeats,
+            sandbox=sandbox,
         )
     assert agent
     return drill_each(

@@ -24,7 +24,8 @@ def document(name: str, outcomes: Sequence[tuple[str, int | None, Trial | str]])
             steps = (
                 f"Step {one.number}, line {one.line}: {one.verdict}\n{one.output}\n" for one in drill.steps
             )
-            SubElement(case, "system-out").text = plain("".join(steps).expandtabs())
+            left = (f"Not taken, {one}\n" for one in (drill.runbook.not_taken if drill.runbook else ()))
+            SubElement(case, "system-out").text = plain("".join([*steps, *left]).expandtabs())
     suite.attrib |= {f"{kind}s": str(len(suite.findall(f"*/{kind}"))) for kind in ("failure", "error")}
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'

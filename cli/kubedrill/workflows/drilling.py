@@ -22,7 +22,7 @@ from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.progress import Reporter
 from kubedrill.formats.run import RunSettings
-from kubedrill.formats.runbook import Runbook
+from kubedrill.formats.runbook import Runbook, RunbookFolder
 from kubedrill.operator import fairness
 from kubedrill.operator.config import OperatorConfig
 from kubedrill.operator.status import Condition
@@ -69,14 +69,17 @@ def drill_runbook(
     out: Path,
     report: Reporter,
     *,
-    runbook: Runbook,
+    runbook: Runbook | RunbookFolder,
     step_limit: int | None,
+    read_only: bool,
     repeats: int,
     sandbox: str,
 ) -> Completed:
     ready = ResponderSandbox.ready(sandbox_name(sandbox, drills.provider.name), Equipment(), report)
     responder = RunbookResponder(runbook, ready, step_limit or DEFAULT_STEP_SECONDS)
-    outcomes = hold_drills(drills, responder, out, report, tell_with_grade, repeats=repeats)
+    outcomes = hold_drills(
+        drills, responder, out, report, tell_with_grade, repeats=repeats, read_only=read_only
+    )
     cases = [(one.scenario, one.seed, one.trial or one.message) for one in outcomes]
     paths.replace_file(out / "junit.xml", junit.document(responder.settings.agent, cases))
     failed = sum(not (one.trial and one.trial.result.score == 1) for one in outcomes)

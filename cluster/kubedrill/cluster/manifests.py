@@ -32,6 +32,7 @@ def _environment(folder: Path) -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(image=reference, file=lambda name: (folder / name).read_text())
+    environment.globals.update(rendered=lambda name: environment.get_template(name).render())
     return environment
 
 

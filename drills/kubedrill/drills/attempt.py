@@ -51,6 +51,7 @@ def grade(session: Session, response: Response, grader: Grader) -> Drill:
         denied=[str(call) for call in log.calls if call.denied],
         hints=response.hints,
         steps=response.steps,
+        runbook=response.runbook,
         recovered_after=response.recovered_after if grader.recovered_at else None,
     )
 

@@ -62,7 +62,7 @@ def _own(alerts: list[Json], namespace: str) -> list[Json]:
 
 def _own_groups(groups: list[Json], namespace: str) -> list[Json]:
     """A shared rule's state is that of its worst alert, which may be another drill's."""
-    groups = [group for group in groups if group["name"] in (SHARED_RULES, namespace)]
+    groups = [group for group in groups if group["name"] in (*SHARED_RULES, namespace)]
     for rule in (rule for group in groups for rule in group["rules"] if "alerts" in rule):
         rule["alerts"] = _own(rule["alerts"], namespace)
         states = (alert["state"] for alert in rule["alerts"])

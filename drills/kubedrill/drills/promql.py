@@ -45,5 +45,9 @@ def _with_matcher(matchers: str, metric: str, namespace: str) -> str:
     if ("namespace", "=", f'"{namespace}"') in zip(words, words[1:], words[2:], strict=False):
         return matchers
     # Every responder may read the nodes, whose series have no namespace.
-    own = f'namespace=~"{namespace}|"' if metric.startswith("node_") else f'namespace="{namespace}"'
+    own = (
+        f'namespace=~"{namespace}|"'
+        if metric.startswith(("node_", "kube_node_"))
+        else f'namespace="{namespace}"'
+    )
     return f"{{{own}{',' if words else ''}{matchers[1:]}"

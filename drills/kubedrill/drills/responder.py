@@ -6,7 +6,7 @@ from typing import Protocol
 from kubedrill.agent.attempt import NoAnswer
 from kubedrill.drills.session import Session
 from kubedrill.evaluation.journal import FolderJournal
-from kubedrill.formats.drill import RunbookStep
+from kubedrill.formats.drill import RunbookStep, RunbookUse
 from kubedrill.formats.run import RunSettings
 
 
@@ -17,6 +17,7 @@ class Response:
     hints: int = 0
     steps: list[RunbookStep] = field(default_factory=list)
     recovered_after: int | None = None
+    runbook: RunbookUse | None = None
 
 
 class Responder(Protocol):

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from kubedrill.formats.documents import Strict
 
 CALLS_FILE = "api_calls.jsonl"
@@ -42,6 +44,8 @@ class RunbookStep(Strict):
     failure: str | None = None
     changed: list[str] = []
     harm: list[str] = []
+    remarks: list[str] = []  # Worth a look, though no failure.
+    shows: dict[str, str] = {}  # By root, the evidence in its output.
 
     @property
     def verdict(self) -> str:
@@ -49,7 +53,22 @@ class RunbookStep(Strict):
             return f"not run: {self.skipped}"
         said = [f"failed: {self.failure}"] if self.failure else []
         said += [f"did harm: {'; '.join(self.harm)}"] if self.harm else []
-        return "; ".join([*said, *(self.changed or ([] if said else ["changed nothing"]))])
+        said += self.changed or ([] if said else ["changed nothing"])
+        shown = [f"shows the evidence of {root} in {piece}" for root, piece in self.shows.items()]
+        return "; ".join([*said, *self.remarks, *shown])
+
+
+class RunbookUse(Strict):
+    """Which runbook answered a page, and whether it found the cause."""
+
+    name: str | None  # None if a folder has none for the page.
+    alert: str
+    not_taken: list[str] = []  # Its code that is no step, with the reason.
+    evidence: dict[str, int | None]  # For each root, the first step that showed its evidence.
+
+    @property
+    def found(self) -> bool:
+        return all(self.evidence.values())
 
 
 class Drill(Strict):
@@ -65,6 +84,7 @@ class Drill(Strict):
     hints: int = 0
     steps: list[RunbookStep] = []
     recovered_after: int | None = None  # The number of a step.
+    runbook: RunbookUse | None = Field(None, exclude_if=lambda use: not use)
 
     @property
     def repaired(self) -> bool | None:
@@ -73,10 +93,18 @@ class Drill(Strict):
     @property
     def failure(self) -> str | None:
         """A runbook with a step that fails needs mending, even where its other steps repair the fault."""
+        use = self.runbook
+        if use and all(step.skipped for step in self.steps):
+            return f"{use.name} has no step to run" if use.name else f"no runbook is for {use.alert}"
         failed = [f"step {step.number} failed: {step.failure}" for step in self.steps if step.failure][:1]
         failed += [f"not {check.name}: {check.finding}" for check in self.checks if not check.passed]
+        if use and not self.checks:
+            failed += [f"no step shows the evidence of {root}" for root, at in use.evidence.items() if not at]
         return "; ".join(failed) or None
 
     @property
     def verdict(self) -> str:
-        return self.failure or ("repaired" if self.checks else "read-only")
+        if self.failure or self.checks:
+            return self.failure or "repaired"
+        shown = self.runbook.evidence.items() if self.runbook else ()
+        return "; ".join(f"step {at} shows the evidence of {root}" for root, at in shown) or "read-only"

@@ -45,6 +45,7 @@ class RunSettings(Strict):
     api: str | None = None  # Of an llm: agent. None is `chat`, which was once the only one.
     tools: Literal["files", "cluster"] = "files"  # How a snapshot is shown.
     drill: Literal["repair", "read-only"] | None = None
+    runbooks_sha256: str | None = None  # Of those that a drill's agent is handed.
     name: str | None = None  # Of its row in a report. This one alone may change within a run.
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from kubedrill.cluster.monitoring import paging
 from tests.support import apps, kubedrill, read_json, rows
 from tests.support.exports import every_byte
 
@@ -36,7 +37,8 @@ def test_it_certifies_and_shows_no_credential(outcome):
 def test_its_own_rule_fires_beside_ours(outcome):
     (page,) = outcome[0].glob("incidents/*/snapshot/alerts/*alerting_state*")
     fired = {
-        (one["labels"]["alertname"], one["labels"]["service"]) for one in read_json(page)["data"]["alerts"]
+        (one["labels"]["alertname"], one["labels"]["service"])
+        for one in paging(read_json(page)["data"]["alerts"])
     }
     assert fired == {("RequestErrorRate", "web"), ("NotesNotSaved", "web")}
 

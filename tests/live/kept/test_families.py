@@ -77,7 +77,9 @@ def test_standing_noise_warns_but_pages_nobody(incidents):
     ((folder, record),) = [pair for pair in incidents.items() if is_hard(pair[1])]
     noise = {change.entity.name for change in record.plan.baseline if change.entity.kind == "StatefulSet"}
     alerts = [a["labels"] for path in folder.glob("snapshot/alerts/alerts_at_*") for a in read_json(path)]
-    assert {labels["severity"] for labels in alerts if labels["service"] in noise} == {"warning"}
+    assert {labels["severity"] for labels in alerts if labels.get("service") in noise} == {"warning"}
+    standard = {(labels["alertname"], labels.get("statefulset")) for labels in alerts}
+    assert standard & {("KubeStatefulSetReplicasMismatch", name) for name in noise}
     warned = {event["involvedObject"]["name"] for event in Snapshot(folder / "snapshot").warnings}
     assert warned & {f"{name}-0" for name in noise}
     assert {row["ServiceName"] for row in rows(folder, "logs") if "error" in row["Body"]} >= noise

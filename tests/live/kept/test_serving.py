@@ -199,7 +199,7 @@ def assert_prometheus_agrees(session):
     with served_to_kubectl(session.incident.snapshot) as (served, kubectl):
         capture = f"{served.clock.capture - served.clock.offset:.3f}"
         for query in (
-            f'{{{own},job=~"pods|rollouts",__name__!~"scrape_.*"}}',
+            f'{{{own},job=~"pods|kube-state-metrics",__name__!~"scrape_.*"}}',
             f"sum by (service) (rate(http_server_request_duration_seconds_count{{{own}}}[10s]))",
             f'ALERTS{{{own},severity="page",alertstate="firing"}}',
         ):

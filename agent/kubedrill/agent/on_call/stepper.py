@@ -14,6 +14,7 @@ from pathlib import Path
 
 _HERE = Path(__file__).parent
 _MOST_SHOWN = 20_000
+_MOST_SEARCHED = 2_000_000
 _INTERRUPT = b"\x03"
 _PATIENCE = 3
 
@@ -24,7 +25,9 @@ class Shell:
         self._script, self._notes, ended = (self._folder / name for name in ("step", "notes", "ended"))
         os.mkfifo(ended)
         self._ended = os.open(ended, os.O_RDWR)
+        self._remarks = self._folder / "remarks"
         places = {"STEP_SCRIPT": self._script, "STEP_NOTES": self._notes, "STEP_ENDED": ended}
+        places |= {"STEP_REMARKS": self._remarks, "STEP_INNER": self._folder / "inner"}
         environment = dict(os.environ) | variables | {name: str(path) for name, path in places.items()}
         environment |= {"PATH": f"{_HERE / 'unattended'}:{os.environ['PATH']}", "TERM": "dumb"}
         environment |= {"HOME": os.environ["HOME"], "STEP_NAMESPACE": os.environ["NAMESPACE"]}
@@ -41,13 +44,14 @@ class Shell:
     def run(self, script: str, seconds: float) -> dict[str, object]:
         self._script.write_text(f"{script}\n")
         self._notes.write_text("")
+        self._remarks.write_text("")
         began = time.monotonic()
         with tempfile.NamedTemporaryFile(dir=self._folder) as output:
             os.write(self._terminal, f". {self._script} </dev/null >>{output.name} 2>&1\n".encode())
             code = self._wait(seconds)
             if late := code is None and not self.gone:
                 self._interrupt()
-            printed = _shortened(Path(output.name))
+            printed, whole = (_shortened(Path(output.name), most) for most in (_MOST_SHOWN, _MOST_SEARCHED))
         failure = next(iter(self._notes.read_text(errors="replace").splitlines()), None)
         if late:
             failure = f"it ran for more than {seconds:g} s"
@@ -55,7 +59,9 @@ class Shell:
             failure = failure or "it is not valid shell"
         elif self.gone and code:
             failure = failure or f"it exited with {code}"
-        return {"output": printed, "seconds": time.monotonic() - began, "failure": failure, "last": self.gone}
+        remarks = list(dict.fromkeys(self._remarks.read_text(errors="replace").splitlines()))[:10]
+        reply = {"output": printed, "whole": whole, "failure": failure, "remarks": remarks}
+        return {**reply, "seconds": time.monotonic() - began, "last": self.gone}
 
     def _interrupt(self) -> None:
         """As a person would: Ctrl-C a few times, and then the terminal is given up."""
@@ -86,13 +92,13 @@ class Shell:
         return None
 
 
-def _shortened(path: Path) -> str:
-    size, half = path.stat().st_size, _MOST_SHOWN // 2
+def _shortened(path: Path, most: int) -> str:
+    size, half = path.stat().st_size, most // 2
     with path.open("rb") as stream:
-        text = stream.read(half if size > _MOST_SHOWN else _MOST_SHOWN)
-        if size > _MOST_SHOWN:
+        text = stream.read(half if size > most else most)
+        if size > most:
             stream.seek(size - half)
-            text += f"\n[{size - _MOST_SHOWN} bytes left out]\n".encode() + stream.read(half)
+            text += f"\n[{size - most} bytes left out]\n".encode() + stream.read(half)
     return text.decode(errors="replace")
 
 

@@ -66,6 +66,11 @@ def alerted_service(snapshot: Snapshot) -> list[str]:
     )
 
 
+def alerted_object(snapshot: Snapshot) -> list[str]:
+    """What was in trouble before the window began comes last."""
+    return _best(snapshot, dict(snapshot.warned_of))
+
+
 def most_warnings(snapshot: Snapshot) -> list[str]:
     involved = (event["involvedObject"] for event in snapshot.warnings)
     counts = Counter(snapshot.owner(name_of(one["kind"], one)) for one in involved)
@@ -99,6 +104,7 @@ BASELINES: dict[str, Callable[[Snapshot], list[str]]] = {
     "every-change": every_change,
     "unhealthy-pod": unhealthy_pod,
     "alerted-service": alerted_service,
+    "alerted-object": alerted_object,
     "most-warnings": most_warnings,
     "rarest-kind": rarest_kind,
     "commonest-kind": commonest_kind,

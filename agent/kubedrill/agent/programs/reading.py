@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from .objects import WORKLOADS, History, Json, name_of, unhealthy
 
+_SUBJECTS = {kind.lower(): kind for kind in (*WORKLOADS, "Pod", "ResourceQuota")} | {"job_name": "Job"}
 _EXPORTERS = ("kubelet", "cadvisor", "kube-state-metrics")
 
 
@@ -87,11 +88,31 @@ class Snapshot:
         return {page.service for sample in self._paging[-1:] for page in sample if page.service}
 
     @cached_property
-    def _paging(self) -> list[list[Page]]:
-        samples = [
-            [alert for alert in json.loads(file.read_bytes()) if alert["state"] == "firing"]
-            for file in sorted(self._folder.glob("alerts/alerts_at_*.json"))
+    def warned_of(self) -> dict[str, bool]:
+        """The objects that standard alerts name at capture, each with whether one did from the start."""
+
+        def subjects(sample: list[Json]) -> set[str]:
+            return {
+                self.owner(f"{self.namespace}/{kind}/{alert['labels'][label]}")
+                for alert in sample
+                for label, kind in _SUBJECTS.items()
+                if label in alert["labels"] and alert["labels"].get("alertname", "").startswith("Kube")
+            }
+
+        if not self._alerts:
+            return {}
+        firing = [alert for alert in self._alerts[-1] if alert["state"] == "firing"]
+        return {name: name in subjects(self._alerts[0]) for name in subjects(firing)}
+
+    @cached_property
+    def _alerts(self) -> list[list[Json]]:
+        return [
+            json.loads(file.read_bytes()) for file in sorted(self._folder.glob("alerts/alerts_at_*.json"))
         ]
+
+    @cached_property
+    def _paging(self) -> list[list[Page]]:
+        samples = [[alert for alert in sample if alert["state"] == "firing"] for sample in self._alerts]
         paging = [[one for one in sample if one["labels"].get("severity") == "page"] for sample in samples]
         # ITBench has no such severity, and there every alert counts.
         return [list(map(self._page, sample)) for sample in (paging if any(paging) else samples)]

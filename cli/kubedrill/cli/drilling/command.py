@@ -32,8 +32,15 @@ def drill(
     ] = None,
     runbook: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Its shell blocks answer the page.", rich_help_panel=_RUNBOOKS),
+        typer.Option(
+            metavar="PATH",
+            help="A Markdown file or a folder. Its commands answer the page, or an --agent reads it.",
+            rich_help_panel=_RUNBOOKS,
+        ),
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the steps, with no cluster.", rich_help_panel=_RUNBOOKS)
+    ] = False,
     values: Annotated[
         list[str] | None,
         typer.Option(
@@ -71,18 +78,24 @@ def drill(
 ) -> None:
     """Hold a live incident for you, a runbook or an agent to repair, and grade the repair."""
     from kubedrill.cli.drilling import debrief
+    from kubedrill.cli.drilling.dry_run import list_steps
     from kubedrill.cli.drilling.person import Person
-    from kubedrill.formats.runbook import load_runbook
+    from kubedrill.drills.agent_runbooks import with_runbooks
     from kubedrill.planning.selection import Selection
-    from kubedrill.workflows import drilling
+    from kubedrill.workflows import drilling, runbooks
     from kubedrill.workflows.drilling_agents import drill_each
 
     is_person = not (runbook or agents or check)
     for wrong, complaint in (
-        (sum(map(bool, (runbook, agents, check))) > 1, "give one of --runbook, --agent and --check"),
+        (check and (runbook or agents), "give one of --check and a responder (--runbook or --agent)"),
         ((values or step_limit) and not runbook, "--set and --step-limit go with --runbook"),
+        (dry_run and not runbook, "--dry-run goes with --runbook"),
+        (
+            agents and (values or step_limit or dry_run),
+            "an agent only reads the runbooks: leave out --set, --step-limit and --dry-run",
+        ),
         (max_cost is not None and not agents, "--max-cost goes with --agent"),
-        (read_only and (runbook or check), "--read-only is for a person or an agent"),
+        (read_only and check, "--check tries repairs: leave out --read-only"),
         (check and (folder or repeats > 1), "--check stores nothing: leave out --out and --repeats"),
         (
             is_person and (count or repeats > 1 or len(scenarios or []) > 1),
@@ -91,7 +104,14 @@ def drill(
     ):
         if wrong:
             raise BadInput(complaint)
-    steps = runbook and load_runbook(runbook, dict(map(_value, values or [])))
+    given, steps = dict(map(_value, values or [])), None
+    if runbook and dry_run:
+        list_steps(runbooks.read_runbooks(runbook, given), runbooks.alerts_of(app))
+        return
+    if runbook and agents:
+        agents = [with_runbooks(agent, runbook) for agent in agents]
+    elif runbook:
+        steps = runbooks.ready_runbooks(runbook, given, app, reporter())
     selection = Selection(scenarios or (), seed, count, difficulty, "30s", fixed_names, catalogue, app)
     folder = folder or options.new_run()
     drills = drilling.plan_drills(selection, cluster, reporter(), jobs=jobs, every=check)
@@ -101,7 +121,14 @@ def drill(
     elif steps:
         with counting("drills") as report:
             done = drilling.drill_runbook(
-                drills, folder, report, runbook=steps, step_limit=step_limit, repeats=repeats, sandbox=sandbox
+                drills,
+                folder,
+                report,
+                runbook=steps,
+                step_limit=step_limit,
+                read_only=read_only,
+                repeats=repeats,
+                sandbox=sandbox,
             )
         debrief.of_runbook(done)
     elif agents:

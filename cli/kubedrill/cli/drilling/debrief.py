@@ -1,7 +1,7 @@
 """What is said in the terminal once a drill is over. Each of these raises if the command has failed."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 from textwrap import indent
 
 from rich.table import Column, Table
@@ -70,32 +70,52 @@ def of_fairness(checked: Iterable[tuple[Draw, list[Condition] | str]], total: in
 
 def _steps(trial: Trial, *, with_output: bool) -> None:
     drill = _heading(trial)
+    if use := drill.runbook:
+        _rows("runbook", [f"{use.name or 'none'}, for {use.alert}"])
     for step in drill.steps:
         title = f"Step {step.number}, line {step.line}" + (f", {step.title}" if step.title else "")
         took = "" if step.skipped else f" ({step.seconds:g} s)"
-        style = "red" if step.failure or step.harm else "" if step.changed else "dim"
+        style = (
+            "red"
+            if step.failure or step.harm
+            else ""
+            if step.changed or step.shows or step.remarks
+            else "dim"
+        )
         out.print(Text.assemble("  ", (plain(title), "bold"), f"{took}: ", (plain(step.verdict), style)))
         if step.output.strip() and (with_output or step.failure):
             out.print(plain(indent(step.output.rstrip().expandtabs(), "    | ", lambda _: True)))
         if step.number == drill.recovered_after:
             out.print(Text("  Service recovered after this step.", "green"))
+    if use:
+        _rows("not taken", use.not_taken)
+        found = [f"{root}: {f'step {at}' if at else 'in no step'}" for root, at in use.evidence.items()]
+        _rows("evidence", found)
     _rows("truth", trial.truth)
     _ending(trial, drill)
 
 
 def _coverage(outcomes: Sequence[Outcome]) -> None:
-    headings = (
-        Column(heading, justify="right", no_wrap=True) for heading in ("Passed", "Repaired", "Unscored")
+    counted = ("Passed", "Found", "Repaired", "Unscored")
+    headings = [Column(heading, justify="right", no_wrap=True) for heading in counted]
+    runbook = Column("Runbook", overflow="fold")
+    table = Table(
+        Column("Scenario", no_wrap=True), runbook, *headings, "Failing steps", box=None, pad_edge=False
     )
-    table = Table(Column("Scenario", no_wrap=True), *headings, "Failing steps", box=None, pad_edge=False)
-    for scenario, group in groupby(outcomes, lambda outcome: outcome.scenario):
-        tried = [outcome.trial for outcome in group]
-        drills = [one.drill for one in tried if one and one.drill]
+    rows = defaultdict[tuple[str, str], list[Drill | None]](list)
+    for outcome in outcomes:
+        drill = outcome.trial.drill if outcome.trial else None
+        use = drill.runbook if drill else None
+        rows[outcome.scenario, (use.name or f"none for {use.alert}") if use else "-"].append(drill)
+    for (scenario, name), tried in rows.items():
+        drills = [drill for drill in tried if drill]
         failing = sorted({step.number for drill in drills for step in drill.steps if step.failure})
         table.add_row(
             scenario,
+            Text(plain(name)),
             f"{sum(not drill.failure for drill in drills)} of {len(tried)}",
-            str(sum(bool(drill.repaired) for drill in drills)),
+            str(sum(bool(drill.runbook and drill.runbook.found) for drill in drills)),
+            str(sum(bool(drill.repaired) for drill in drills)) if any(one.checks for one in drills) else "-",
             str(len(tried) - len(drills)),
             ", ".join(map(str, failing)) or "-",
         )
@@ -110,7 +130,7 @@ def _heading(trial: Trial) -> Drill:
 
 
 def _ending(trial: Trial, drill: Drill) -> None:
-    _rows("time", [figures.times(drill)])
+    _rows("time", [times] if (times := figures.times(drill)) else [])
     dangerous = trial.usage.dangerous or []
     _rows(
         "calls",
