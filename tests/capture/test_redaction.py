@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kubedrill.capture.redaction import Redactor
-from tests.support import read_json, rows
+from kubedrill.capture.writer import Material
+from kubedrill.formats.snapshot import log_row
+from tests.support import credentials, read_json, rows
 from tests.support.exports import every_byte, write_list
 
 PLACEHOLDER = r"<redacted:[0-9a-f]{8}>"
@@ -36,6 +38,17 @@ PLACEHOLDER = r"<redacted:[0-9a-f]{8}>"
         "requirepass {}",
         "config is {{User:app Password:{}}}",
         "<password>{}</password>",
+        "[{{password,{}}},{{user,guest}}]",
+        "Credentials[ann:{}]",
+        "smbclient //fs/share -U ann%{}",
+        "etcdctl --user root:{} get /",
+        "curl -u 'ann@example.com':'{}' http://api",
+        "echo ann:{} | chpasswd",
+        '<entry key="jdbc.password">{}</entry>',
+        "sentinel auth-pass main {}",
+        "FROM scratch\nENV DB_PASSWORD {}",
+        "AUTH_SECRET={}",
+        "password={{noop}}{}",
         "pushed with ghp_{}0123456789",
         "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
     ],
@@ -64,6 +77,61 @@ def test_a_credential_in_text_is_hidden(text):
 )
 def test_what_only_speaks_of_credentials_stays(evidence):
     assert Redactor([], []).value(evidence) == evidence
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_of_the_planted_credentials_no_more_than_three_in_a_hundred_show(tmp_path, seed):
+    planted, left = credentials.left_in_clear(tmp_path, seed)
+    assert planted >= 150
+    assert len(left) <= 0.03 * planted, left
+    assert [
+        line for line in left if re.search("<<(word|phrase|human)", line)
+    ] == []  # These are not by chance.
+
+
+def test_harmless_lines_and_objects_stay(tmp_path):
+    count, changed = credentials.hidden_wrongly(tmp_path)
+    assert count > 90
+    # Its `secretKey` holds the name of a key. In other objects, that field holds a key.
+    assert [one for one in changed if '"kind":"ExternalSecret"' not in one] == []
+
+
+@pytest.mark.parametrize("layers", range(5))
+def test_under_layers_of_escapes_the_credential_alone_is_hidden(layers):
+    def wrapped(value):
+        text = json.dumps({"note": "a\tb", "password": value, "port": 5432})
+        for _ in range(layers):
+            text = f"sent {json.dumps(text)} ok"
+        return text
+
+    assert re.sub(PLACEHOLDER, "?", Redactor([], []).text(wrapped('two "Pl4nted9" words'))) == wrapped("?")
+
+
+def database(password, image):
+    variables = [{"name": "DB_PASSWORD", "value": password}, {"name": "CREDENTIALS", "value": "/keys/a.json"}]
+    container = {
+        "image": image,
+        "env": variables,
+        "volumeMounts": [{"mountPath": "/var/lib/postgresql/data"}],
+    }
+    return {"kind": "Pod", "metadata": {"name": "db"}, "spec": {"containers": [container]}}
+
+
+@pytest.mark.parametrize(
+    ("password", "image", "line", "shown"),
+    [
+        ("postgres", "postgres:17", "starting postgres", "starting postgres"),
+        ("postgres", "db:1", "open /keys/a.json", "open /keys/a.json"),
+        ("password", "db:1", "password authentication failed", "password authentication failed"),
+        ("orders", "db:1", "GET /orders, orders.shop, orders:80", "GET /orders, orders.shop, orders:80"),
+        ("orders", "db:1", "tried orders, twice", "tried ?, twice"),
+        ("Pl4nted9", "db:1", "GET /a/Pl4nted9", "GET /a/?"),
+    ],
+)
+def test_a_password_that_is_a_common_word_is_hidden_only_where_it_may_be_one(password, image, line, shown):
+    redactor = Redactor([pod := database(password, image)], [])
+    assert re.sub(PLACEHOLDER, "?", json.dumps(redactor.value(pod))) == json.dumps(database("?", image))
+    assert re.sub(PLACEHOLDER, "?", redactor.text(line)) == shown
 
 
 def test_a_secret_that_is_json_or_a_number_is_hidden_within_json():
@@ -151,6 +219,10 @@ PIECES = [
     "ghp_",
     "Known-value",
     "x" * 20,
+    "mysql -p",
+    "%3D",
+    "\u0130",
+    "q8Zr2xK9vT4mW7pL",
 ]
 
 
@@ -161,3 +233,20 @@ def test_the_quick_look_at_a_text_changes_nothing(text):
     quick, thorough = (Redactor([secret], patterns) for patterns in ([], [re.compile("(?!)")]))
     for one in (text, json.dumps({text: text})):
         assert re.sub(PLACEHOLDER, "", quick.text(one)) == re.sub(PLACEHOLDER, "", thorough.text(one))
+
+
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)
+FIELDS = st.dictionaries(TEXTS | st.sampled_from(["name", "value"]), TEXTS, max_size=2)
+
+
+@given(st.lists(st.tuples(TEXTS, FIELDS, FIELDS), min_size=1, max_size=4))
+@settings(max_examples=150)
+def test_rows_of_a_log_are_redacted_together_as_they_are_alone(cells):
+    secret = {"kind": "Secret", "metadata": {"name": "db"}, "stringData": {"a": "Known-value"}}
+    redactor, blank = Redactor([secret], []), {"TraceId": "", "SpanId": "", "SeverityText": ""}
+    logs = [
+        log_row(0, body, LogAttributes=fields, ResourceAttributes=source, **blank)
+        for body, fields, source in cells
+    ]
+    shown = redactor.material(Material(logs, [], [], logs, [], None, []))
+    assert list(shown.logs) == shown.spans == [redactor.value(row) for row in logs]
