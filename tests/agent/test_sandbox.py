@@ -10,9 +10,11 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -94,6 +96,22 @@ def evaluate(choice):
         return read_json(folder / "trial.json"), (folder / "transcript.txt").read_text(), done
 
     return run
+
+
+def test_a_command_that_is_stopped_as_its_sandbox_starts_ends_at_once(shell, choice):
+    """An orphan would hold the output's pipe open, and so keep the thread from ending."""
+
+    def stop_after(seconds):
+        stop = Mock(is_set=lambda: time.sleep(seconds) or True)
+        with pytest.raises(Stopped):
+            shell("sleep 600", stop=stop)
+        stopped.append(seconds)
+
+    stopped, moments = [], [step / 5000 for step in range(60 if choice == "bubblewrap" else 1)]
+    thread = threading.Thread(target=lambda: list(map(stop_after, moments)), daemon=True)
+    thread.start()
+    thread.join(60)
+    assert stopped == moments
 
 
 def test_a_snooping_agent_finds_no_truth_no_environment_and_no_server(choice, evaluate, recording, tmp_path):

@@ -49,7 +49,7 @@ def test_a_write_that_may_have_happened_is_not_repeated(answering):
     assert statuses == [201]
 
 
-def test_a_watch_that_is_too_old_at_once_lists_again_but_one_with_a_gap_fails(answering):
+def test_a_watch_that_is_too_old_lists_again_and_goes_on(answering):
     kube, answers = answering
 
     def pod(uid, version):
@@ -58,16 +58,24 @@ def test_a_watch_that_is_too_old_at_once_lists_again_but_one_with_a_gap_fails(an
     def listing(*pods):
         return [{"metadata": {"resourceVersion": "3"}, "items": pods}]
 
-    expired = {"type": "ERROR", "object": {"code": 410}}
+    def event(what, item):
+        return {"type": what, "object": item}
+
+    expired = event("ERROR", {"code": 410})
     answers += [listing(pod("same", "1"), pod("gone", "1"), pod("edited", "1")), [expired]]
     answers += [
         listing(pod("same", "1"), pod("edited", "2")),
-        [{"type": "ADDED", "object": pod("new", "4")}, expired],
+        [event("ADDED", pod("new", "4")), event("ADDED", pod("brief", "5")), expired],
+        listing(pod("same", "1"), pod("edited", "2"), pod("new", "4"), pod("missed", "7")),
+        [event("DELETED", pod("same", "8")), event("ERROR", {"code": 500})],
     ]
     seen = []
     with Streams(kube) as streams:
-        streams.watch("Pod", None, lambda event, item: seen.append(f"{event} {item['metadata']['uid']}"))
+        streams.watch("Pod", None, lambda what, item: seen.append(f"{what} {item['metadata']['uid']}"))
         eventually(lambda: streams._failure is not None, seconds=10)
-        with pytest.raises(ApiError, match="lost the watch on Pod"):
+        with pytest.raises(ApiError, match=r"lost the watch on Pod.*500"):
             streams.check()
-    assert seen[3:] == ["DELETED gone", "MODIFIED edited", "ADDED new"]
+    assert seen[3:] == [
+        *("DELETED gone", "MODIFIED edited", "ADDED new", "ADDED brief"),
+        *("DELETED brief", "ADDED missed", "DELETED same"),
+    ]

@@ -11,6 +11,7 @@ from kubedrill.cli.main import main
 def invoke(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)
 
     def run(*arguments, expect=0):
         monkeypatch.setattr(sys, "argv", ["kubedrill", *map(str, arguments)])

@@ -1,8 +1,8 @@
 """The sandbox on Linux: fresh namespaces around a root file system that holds nothing of the host's."""
 
+import errno
 import os
 import shlex
-import shutil
 import socket
 import stat
 import tempfile
@@ -82,6 +82,7 @@ class Bubblewrap:
             # A link would be followed on the host when it is mounted.
             _copy_tree(snapshot, folder / "data", ignore=_links)
             (folder / "home").mkdir()
+            (folder / "home").chmod(0o755)  # bwrap enters it before it becomes the folder's owner.
             if os.geteuid() == 0:
                 os.chown(folder / "home", user, NOBODY)
             accounts = (self._stage / "root/etc/passwd").read_text()
@@ -190,7 +191,11 @@ def _furnished(folder: Path, programs: Sequence[Path]) -> Path:
 def _copy_tree(
     source: Path, target: Path, ignore: Callable[[str, list[str]], list[str]] | None = None
 ) -> None:
-    shutil.copytree(source, target, symlinks=True, ignore=ignore, copy_function=link_or_copy)
+    try:
+        paths.copy_tree(source, target, ignore=ignore, copy=link_or_copy)
+    except OSError as error:
+        advice = f" Free some room in {tempfile.gettempdir()}, or set TMPDIR to another folder."
+        raise BadInput(f"{error}.{advice if os.strerror(errno.ENOSPC) in str(error) else ''}") from error
     for folder, _, _ in target.walk():
         folder.chmod(0o755)
 

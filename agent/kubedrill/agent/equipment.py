@@ -11,13 +11,12 @@ import certifi
 
 from kubedrill.agent import gateway
 from kubedrill.agent.sandbox import ENVIRONMENT, PROGRAMS
+from kubedrill.agent.truth_files import telling
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.snapshot import file_sha256
 
 _SECRET = re.compile("KEY|TOKEN|SECRET|PASS|CREDENTIAL", re.IGNORECASE)
 _SHORTEST_SECRET = 8
-# Incidents and runs hold these, and each of them tells the answer.
-_TELLING = ("ground_truth.yaml", "incident.json", "trial.json")
 _UNSTABLE = ("__pycache__", ".git")
 
 
@@ -65,14 +64,22 @@ class Equipment:
                 text = text.replace(os.fsencode(value), f"[{name}]".encode())
         return text
 
+    def require_outside(self, run: Path) -> None:
+        """A run that holds no truth yet will, by the time of its second trial."""
+        for top in self.files:
+            if run.resolve().is_relative_to(top.resolve()):
+                raise BadInput(
+                    f"--out {run} is within --file {top}, and an agent may see no truth. Choose another."
+                )
+
     def files_sha256(self) -> str | None:
         digest = hashlib.sha256()
         for top in sorted(self.files, key=lambda path: path.name):
             if not top.exists():
                 raise BadInput(f"--file {top} does not exist")
             for path in (top, *sorted(top.rglob("*"))):
-                if path.name in _TELLING:
-                    raise BadInput(f"--file {top} holds {path}, and an agent may see no truth")
+                if what := telling(path):
+                    raise BadInput(f"--file {top}: {path} is {what}, and an agent may see no truth")
                 name = path.relative_to(top.parent)
                 if path.is_file() and not set(name.parts).intersection(_UNSTABLE):
                     digest.update(os.fsencode(f"{name} {file_sha256(path)}\n"))

@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 import subprocess
 import threading
 import time
@@ -74,6 +75,7 @@ def supervise(
         env=environment,
         bufsize=0,
         start_new_session=True,
+        umask=0o022,
     ) as process:
         assert process.stdin
         assert process.stdout
@@ -107,10 +109,21 @@ def supervise(
                 process.stdin.write(stdin)
             output, limit_hit = follow(read, out_of_memory, limits, stop, other_limit)
         finally:
-            process.kill()
+            _kill(process)
             while printed.read(1 << 16):  # The pipe closes as the last of the tree dies.
                 pass
     return CommandResult(process.returncode, output, time.monotonic() - began, limit_hit)
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """A child that has only just begun does not yet die with its parent, and would wait for it for ever."""
+    if process.returncode is None:
+        os.kill(process.pid, signal.SIGSTOP)  # So that it starts no other meanwhile.
+        os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        for child in psutil.Process(process.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+        process.kill()
 
 
 def _memory(tree: list[psutil.Process]) -> int:

@@ -2,7 +2,6 @@
 
 import gc
 import io
-import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -25,6 +24,7 @@ from kubedrill.cli import (
     sharing,
 )
 from kubedrill.cli.drilling import on_call
+from kubedrill.cli.interrupts import INTERRUPTED, Interrupts
 from kubedrill.cli.terminal import complain, configure_logging
 from kubedrill.cli.verbosity import Verbose, set_verbosity, with_verbosity
 from kubedrill.formats.errors import KubedrillError
@@ -92,15 +92,15 @@ def about(
 
 
 def main() -> None:
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)  # Clean up as after Ctrl-C.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # An agent may say what the locale cannot spell.
     gc.set_threshold(50_000)  # At the default, much of reading a large run goes to looking for cycles.
     configure_logging(0)
     try:
+        Interrupts().install()
         app()
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
     except KubedrillError as error:
         complain(str(error))
         sys.exit(error.exit_code)

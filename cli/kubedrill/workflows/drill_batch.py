@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
 from kubedrill.agent.attempt import FatalToRun
 from kubedrill.cluster import site
 from kubedrill.cluster.provider import Provider
@@ -14,12 +12,12 @@ from kubedrill.drills import access, named_cluster
 from kubedrill.drills.attempt import digest
 from kubedrill.drills.responder import Responder, Response
 from kubedrill.drills.session import Session
+from kubedrill.evaluation.claims import claimed
 from kubedrill.evaluation.journal import Budget, FolderJournal
 from kubedrill.evaluation.runs import write_run
-from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
 from kubedrill.formats.progress import Reporter
-from kubedrill.formats.run import RunSettings, load_run
+from kubedrill.formats.run import RunSettings
 from kubedrill.operator.batch import Batch, Update, open_batch
 from kubedrill.operator.config import OperatorConfig
 from kubedrill.planning.draws import Draw
@@ -74,33 +72,28 @@ def hold_drills(
     digests = {draw.id: digest(draw) for draw in drills.draws}
 
     def record() -> None:
-        if not adding:
-            write_run(out, settings, digests, {}, repeats)
-            return
-        paths.require_writable(out)
-        with FileLock(out / ".lock"):  # Other commands may be adding their drills too.
-            earlier = before.incidents if (before := load_run(out)) else {}
-            write_run(out, settings, earlier | digests, {}, repeats)
+        write_run(out, settings, digests, {}, repeats, adding=adding)
 
-    record()
     config = OperatorConfig(
         out, drills.jobs, holds_drills=True, responder_for=_SoleResponder(responder).for_spec, budget=budget
     )
     outcomes, report.total = [], len(drills.draws) * (repeats - first + 1)
-    with drill_batch(drills, config, report) as batch:
-        for draw in drills.draws:
-            for repeat in range(first, repeats + 1):
-                batch.add(
-                    "Drill",
-                    draw,
-                    draw.spec | {"agent": settings.agent, "readOnly": read_only, "repeat": repeat},
-                )
-        for update in batch.updates():
-            if update.is_final:
-                outcomes.append(outcome_of(update, out))
-                report.done += 1
-            narrate(report, update)
-    record()  # Now it can say which models were served.
+    with claimed(out, settings):
+        record()
+        with drill_batch(drills, config, report) as batch:
+            for draw in drills.draws:
+                for repeat in range(first, repeats + 1):
+                    batch.add(
+                        "Drill",
+                        draw,
+                        draw.spec | {"agent": settings.agent, "readOnly": read_only, "repeat": repeat},
+                    )
+            for update in batch.updates():
+                if update.is_final:
+                    outcomes.append(outcome_of(update, out))
+                    report.done += 1
+                narrate(report, update)
+        record()  # Now it can say which models were served.
     return sorted(outcomes, key=lambda outcome: (outcome.scenario, outcome.seed))
 
 

@@ -1,10 +1,12 @@
 """`eval`: having an agent investigate saved incidents. It needs no cluster."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from kubedrill.agent.attempt import Agent
 from kubedrill.agent.sandboxes import open_sandbox, sandbox_name
+from kubedrill.evaluation.claims import claimed
 from kubedrill.evaluation.runs import complete_run, open_budget, record_run
 from kubedrill.evaluation.snapshot_trials import key_of
 from kubedrill.evaluation.trial import AnswerKept
@@ -48,15 +50,17 @@ def evaluate_each(
     choice = sandbox_name(sandbox)
     loaded = load_incidents(incidents, allow_withheld=True) if isinstance(incidents, Path) else incidents
     agents = made_ready(agents, out, max_cost)
-    for agent in agents:
-        record_run(folder_for(agent, agents, out), agent, loaded, repeats, suite)
 
     def work(agent: Agent, run: Path) -> Completed:
         return _complete(
             loaded, run, report, agent=agent, repeats=repeats, jobs=jobs, choice=choice, max_cost=max_cost
         )
 
-    return in_turn(agents, out, report, work)
+    with ExitStack() as claims:
+        for agent in agents:
+            claims.enter_context(claimed(run := folder_for(agent, agents, out), agent.settings))
+            record_run(run, agent, loaded, repeats, suite)
+        return in_turn(agents, out, report, work)
 
 
 def _complete(

@@ -9,6 +9,7 @@ from kubedrill.agent.sandboxes import open_sandbox, sandbox_name
 from kubedrill.cluster.options import ClusterOptions
 from kubedrill.cluster.pacing import default_jobs
 from kubedrill.cluster.provider import Provider
+from kubedrill.evaluation.claims import claimed
 from kubedrill.evaluation.growing_run import GrowingRun
 from kubedrill.evaluation.runs import has_begun, open_budget
 from kubedrill.formats import paths
@@ -79,8 +80,8 @@ def run(
     )
     if [folder_for(agent, agents, out) for agent in agents] == [out]:
         (agent,) = agents
-        growing, budget = GrowingRun(out, agent, repeats, suite), open_budget(out, agent, max_cost)
-        with open_sandbox(report, choice, agent.equipment) as opened:
+        with claimed(out, agent.settings), open_sandbox(report, choice, agent.equipment) as opened:
+            growing, budget = GrowingRun(out, agent, repeats, suite), open_budget(out, agent, max_cost)
             report(f"Agents run in the {opened.name} sandbox")
             done = _play(
                 provider, draws, replace(config, sandbox=opened, agent=agent, budget=budget), report, growing

@@ -10,7 +10,8 @@ from kubedrill.agent.mcp.agent import McpAgent
 from kubedrill.agent.prompting import prompt_text
 from kubedrill.agent.request import AgentRequest
 from kubedrill.agent.sandboxes import open_sandbox, sandbox_name
-from kubedrill.evaluation.runs import record_run
+from kubedrill.evaluation.claims import claimed
+from kubedrill.evaluation.runs import record_run, require_same_settings
 from kubedrill.evaluation.snapshot_trials import SnapshotTrials, key_of
 from kubedrill.evaluation.trial import AnswerKept
 from kubedrill.formats.errors import BadInput, KubedrillError
@@ -39,10 +40,13 @@ def snapshot_trials(
 ) -> list[NextTrial]:
     """Those that the run lacks."""
     choice, incidents = sandbox_name(sandbox), load_incidents(folder, allow_withheld=True)
-    record_run(out, agent, incidents, repeats)
+    with claimed(out, agent.settings):
+        record_run(out, agent, incidents, repeats)
 
     def make(incident: SavedIncident, repeat: int) -> Outcome:
-        with open_sandbox(report, choice) as opened:
+        with claimed(out, agent.settings), open_sandbox(report, choice) as opened:
+            if not require_same_settings(out, agent.settings):  # Another command may have come between.
+                record_run(out, agent, incidents, repeats)
             try:
                 trial = SnapshotTrials(out, opened).make(incident, agent, repeat, Event())
             except AnswerKept:

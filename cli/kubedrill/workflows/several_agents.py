@@ -27,6 +27,7 @@ def made_ready(
     """Each as its run has it. A mistake about the last shows here, before the first has spent anything."""
     ready = []
     for given in agents:
+        given.equipment.require_outside(out)
         folder = folder_for(given, agents, out)
         begun = load_run(folder) if has_begun(folder) else None
         ready.append(agent := resumed(given, begun.settings) if begun else given)

@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from http import HTTPStatus
 from typing import Self
 
 import urllib3
@@ -38,7 +39,10 @@ class Streams:
             raise self._failure
 
     def watch(self, kind: str, namespace: str | None, handle: Handler, query: Query | None = None) -> None:
-        """Hands over what exists, as ADDED, before it returns, and every later change from a thread."""
+        """Hands over what exists, as ADDED, before it returns, and every later change from a thread.
+
+        Where the API no longer has the changes since the last one (410), it hands over what they came to.
+        """
         listed: dict[str, Json] = {}
 
         def catch_up() -> str:
@@ -47,30 +51,38 @@ class Streams:
             for uid in listed.keys() - now.keys():
                 handle("DELETED", listed.pop(uid))
             for uid, item in now.items():
-                if item != listed.get(uid):
+                if uid not in listed or _version(item) != _version(listed[uid]):
                     handle("MODIFIED" if uid in listed else "ADDED", item)
             listed.update(now)
-            return str(listing["metadata"]["resourceVersion"])
+            return _version(listing)
+
+        def changes_since(version: str) -> str:
+            resume = {"watch": "true", "allowWatchBookmarks": "true", "resourceVersion": version}
+            for line in self.lines(path_of(kind, namespace), {**(query or {}), **resume}):
+                event = json.loads(line)
+                what, item = event["type"], event["object"]
+                if what == "ERROR":
+                    raise ApiError(item["code"], f"lost the watch on {kind}: {item}")
+                version = _version(item)
+                if what == "DELETED":
+                    listed.pop(item["metadata"]["uid"], None)
+                elif what != "BOOKMARK":
+                    listed[item["metadata"]["uid"]] = item
+                if what != "BOOKMARK":
+                    handle(what, item)
+            return version
 
         first = catch_up()
 
         def follow() -> None:
-            version, begun = first, False
+            version = first
             while not self._closed:
-                resume = {"watch": "true", "allowWatchBookmarks": "true", "resourceVersion": version}
-                for line in self.lines(path_of(kind, namespace), {**(query or {}), **resume}):
-                    event = json.loads(line)
-                    if event["type"] == "ERROR":
-                        # The API's cache of a kind that is new to it may begin later than our list did.
-                        if event["object"]["code"] == 410 and not begun:
-                            version = catch_up()
-                            break
-                        raise ApiError(
-                            event["object"]["code"], f"lost the watch on {kind}: {event['object']}"
-                        )
-                    version, begun = event["object"]["metadata"]["resourceVersion"], True
-                    if event["type"] != "BOOKMARK":
-                        handle(event["type"], event["object"])
+                try:
+                    version = changes_since(version)
+                except ApiError as error:
+                    if error.status != HTTPStatus.GONE:
+                        raise
+                    version = catch_up()
 
         self.spawn(follow)
 
@@ -102,6 +114,10 @@ class Streams:
                     self._failure = self._failure or error
 
         threading.Thread(target=run, daemon=True).start()
+
+
+def _version(item: Json) -> str:
+    return str(item["metadata"]["resourceVersion"])
 
 
 class Mirror:

@@ -10,6 +10,7 @@ from kubedrill.apps.profile import profile_of
 from kubedrill.evaluation.phrases import Phrase, Text
 from kubedrill.formats.documents import Json
 from kubedrill.formats.incident import Part
+from kubedrill.formats.paths import is_desktop_file
 from kubedrill.formats.plan import Plan
 
 # Shorter values, such as a user's name, turn up in honest text.
@@ -56,7 +57,7 @@ def clean(
     sought = _for_team(team, sought, ordinary) if team else [*sought, *ordinary]
     sought = list(dict.fromkeys(sought))  # A Secret is here once for each time that it was seen.
 
-    files = sorted(path for path in snapshot.rglob("*") if path.is_file())
+    files = sorted(path for path in snapshot.rglob("*") if path.is_file() and not is_desktop_file(path))
     leaks = []
     for path in files:
         name = path.relative_to(snapshot).as_posix()
@@ -94,6 +95,8 @@ def _secret_values(objects: Iterable[Json], *, common_words: bool) -> Iterator[t
     for secret in (item for item in objects if item["kind"] == "Secret"):
         what = f"a value of Secret {secret['metadata']['name']}"
         for encoded in (secret.get("data") or {}).values():
+            if encoded.startswith("<"):  # A stored plan has a placeholder instead.
+                continue
             value = base64.b64decode(encoded).decode(errors="replace").strip()
             if len(value) < _SHORTEST_SECRET or _PUBLIC_VALUE.fullmatch(value):
                 continue

@@ -3,17 +3,19 @@
 import hashlib
 import json
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
+from queue import SimpleQueue
 
 from kubedrill.agent.abilities import is_priced
 from kubedrill.agent.attempt import Agent, FatalToRun
 from kubedrill.agent.sandbox import Sandbox
+from kubedrill.evaluation.claims import claims_on, differences, run_lock
 from kubedrill.evaluation.journal import Budget
 from kubedrill.evaluation.snapshot_trials import SnapshotTrials, key_of
-from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.overview import stored_overviews
 from kubedrill.formats.run import Run, RunSettings, SetSummary, load_run
@@ -25,7 +27,7 @@ type Report = Callable[[SavedIncident, Trial | KubedrillError], None]
 
 
 def has_begun(run: Path) -> bool:
-    return any(run.glob("trials/*")) or any(run.glob("answers/*"))
+    return any(run.glob("trials/[!.]*")) or any(run.glob("answers/[!.]*"))
 
 
 def require_same_settings(run: Path, settings: RunSettings) -> Run | None:
@@ -33,11 +35,8 @@ def require_same_settings(run: Path, settings: RunSettings) -> Run | None:
     before = load_run(run)
     if not before or not has_begun(run):
         return None
-    old, new = (one.model_dump(exclude={"name"}) for one in (before.settings, settings))
-    if changed := [
-        f"\n  {name}: {old[name]} then, {new[name]} now" for name in new if old[name] != new[name]
-    ]:
-        raise BadInput(f"{run} has other settings. Repeat them, or use another --out.{''.join(changed)}")
+    if changed := differences(before.settings, settings):
+        raise BadInput(f"{run} has other settings. Repeat them, or use another --out.{changed}")
     return before
 
 
@@ -74,41 +73,49 @@ def write_run(
     plans: dict[str, str] | None = None,
     suite: str | None = None,
     packed_set: SetSummary | None = None,
+    adding: bool = False,
 ) -> None:
-    """Writes `run.json`, or refuses. A run may gain incidents and repeats, and nothing else may change."""
-    before = require_same_settings(run, settings)
-    if before and (lost := sorted(name for name, _ in before.incidents.items() - digests.items())):
-        raise BadInput(
-            f"{run} was begun on another set of incidents: {lost[0]} is missing or differs. "
-            "Use another --out."
-        )
-    paths.require_writable(run)
-    for name, overview in stored_overviews(run).items():
-        if before and truths.get(name, overview.truth) != overview.truth:
-            if truths[name].withheld:
-                raise BadInput(
-                    f"{run} has been scored, and holds truths that this set lacks. Use another --out."
-                )
+    """Writes `run.json`, or refuses. A run may gain incidents and repeats, and nothing else may change.
+
+    With `adding`, the incidents that it has already need not be given.
+    """
+    with run_lock(run):
+        before, earlier = require_same_settings(run, settings), load_run(run)
+        if earlier and adding:
+            digests = earlier.incidents | digests
+        if earlier and len(claims_on(run)) > 1 and not differences(earlier.settings, settings):
+            before = earlier  # Another command is about to finish trials of it.
+        if before and (lost := sorted(name for name, _ in before.incidents.items() - digests.items())):
             raise BadInput(
-                f"the truth of {name} has changed. First run `kubedrill rescore {run} --truths DIR`."
+                f"{run} was begun on another set of incidents: {lost[0]} is missing or differs. "
+                "Use another --out."
             )
-    finished = [*trials_in(run), *stored_answers(run).values()]
-    served = {one.usage.served_model for one in finished if one.agent == settings.agent}
-    earlier = load_run(run)  # What was said once holds for the rest of the run.
-    if earlier and earlier.settings.agent == settings.agent:
-        settings = settings.model_copy(update={"name": settings.name or earlier.settings.name})
-        suite = suite or (earlier.suite if before or earlier.incidents == digests else None)
-    Run(
-        kubedrill=version("kubedrill"),
-        settings=settings,
-        repeats=max(repeats, before.repeats if before else 0),
-        incidents=digests,
-        incidents_sha256=hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest(),
-        served_models=sorted(filter(None, served)),
-        plans=plans or {},
-        suite=suite,
-        packed_set=packed_set,
-    ).save(run)
+        for name, overview in stored_overviews(run).items():
+            if before and truths.get(name, overview.truth) != overview.truth:
+                if truths[name].withheld:
+                    raise BadInput(
+                        f"{run} has been scored, and holds truths that this set lacks. Use another --out."
+                    )
+                raise BadInput(
+                    f"the truth of {name} has changed. First run `kubedrill rescore {run} --truths DIR`."
+                )
+        finished = [*trials_in(run), *stored_answers(run).values()]
+        served = {one.usage.served_model for one in finished if one.agent == settings.agent}
+        # What was said once holds for the rest of the run.
+        if earlier and earlier.settings.agent == settings.agent:
+            settings = settings.model_copy(update={"name": settings.name or earlier.settings.name})
+            suite = suite or (earlier.suite if before or earlier.incidents == digests else None)
+        Run(
+            kubedrill=version("kubedrill"),
+            settings=settings,
+            repeats=max(repeats, before.repeats if before else 0),
+            incidents=digests,
+            incidents_sha256=hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest(),
+            served_models=sorted(filter(None, served)),
+            plans=plans or {},
+            suite=suite,
+            packed_set=packed_set,
+        ).save(run)
 
 
 def open_budget(run: Path, agent: Agent, cap: float | None) -> Budget | None:
@@ -146,19 +153,32 @@ def complete_run(
                 endings.append(failure)
             return failure
 
+    # Round by round, so that a run that is cut short has seen as many incidents as it could.
+    waiting = deque((incident, repeat) for repeat in range(1, repeats + 1) for incident in incidents)
+    # An interrupt may leave a lock held, as within `as_completed`. Waiting on this queue takes none.
+    ended = SimpleQueue[tuple[SavedIncident, Trial | KubedrillError | None] | BaseException]()
+
+    def work() -> None:
+        while not stop.is_set():
+            try:
+                incident, repeat = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                ended.put((incident, one(incident, repeat)))
+            except BaseException as error:
+                ended.put(error)
+
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            # Round by round, so that a run that is cut short has seen as many incidents as it could.
-            pending = {
-                pool.submit(one, incident, repeat): incident
-                for repeat in range(1, repeats + 1)
-                for incident in incidents
-            }
-            for done in as_completed(pending):
-                if outcome := done.result():
-                    report(pending[done], outcome)
+            for _ in range(jobs):
+                pool.submit(work)
+            for _ in range(len(incidents) * repeats):
+                if isinstance(news := ended.get(), BaseException):
+                    raise news
+                if outcome := news[1]:
+                    report(news[0], outcome)
         finally:
             stop.set()
-            pool.shutdown(cancel_futures=True)
     record_run(run, agent, incidents, repeats)
     return endings[0] if endings else None

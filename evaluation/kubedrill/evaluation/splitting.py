@@ -1,7 +1,6 @@
 """Parts a set into a public and a held-out one, which share no seed or no mechanism."""
 
 import hashlib
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
@@ -24,7 +23,7 @@ def split(source: Path, by: By, fraction: float, out: Path) -> Parts:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise BadInput(f"{out} exists already, and is never overwritten. Choose another folder.")
     incidents = load_incidents(source)
-    if foreign := [one for one in incidents if not one.record]:
+    if foreign := [one for one in incidents if not one.record_file]:
         raise BadInput(f"{foreign[0].evidence} has no incident.json, and so no seed or mechanism to go by")
     parts = parted(incidents, by, fraction)
 
@@ -34,7 +33,7 @@ def split(source: Path, by: By, fraction: float, out: Path) -> Parts:
         for name, members in parts.items():
             for one in members:
                 # Not hard links, through which mending a copy would alter the source.
-                shutil.copytree(one.evidence.parent, staged / name / "incidents" / one.id, symlinks=True)
+                paths.copy_tree(one.evidence.parent, staged / name / "incidents" / one.id)
         staged.rename(target)
     return parts
 

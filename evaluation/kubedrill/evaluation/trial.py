@@ -70,6 +70,7 @@ def run_trial(
     journal = FolderJournal(key.folder(run), begun, budget)
     try:
         made = attempt(journal)
+        trial = None if made.overview.truth.withheld else _scored(key, made, journal.usage)
     except Stopped:
         raise
     except KubedrillError as error:
@@ -80,10 +81,10 @@ def run_trial(
         journal.fail(reason := f"the harness failed: {error!r}")
         raise NotScored(reason) from error
     answer, lack = (None, made.answer.reason) if isinstance(made.answer, NoAnswer) else (made.answer, None)
-    if made.overview.truth.withheld:
+    if not trial:
         journal.keep(kept, Answered(**asdict(key), usage=journal.usage, no_answer=lack), answer)
         raise AnswerKept(kept)
-    journal.finish(_scored(key, made, journal.usage), answer)
+    journal.finish(trial, answer)
     return load(Trial, key.folder(run) / TRIAL_FILE)  # Another process may have stored this one first.
 
 

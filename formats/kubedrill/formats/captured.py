@@ -10,7 +10,7 @@ from pydantic import Field
 
 from kubedrill.formats.documents import Strict, load
 from kubedrill.formats.errors import BadInput
-from kubedrill.formats.incident import IncidentFolder
+from kubedrill.formats.incident import IncidentFolder, differing
 from kubedrill.formats.truth import TRUTH_FILE
 
 CAPTURE_FILE = "capture.json"
@@ -64,7 +64,7 @@ class CapturedFolder(IncidentFolder):
         return label
 
     def _require(self, found: dict[str, str], recorded: dict[str, str], state: str, remedy: str) -> None:
-        if altered := sorted({name for name, _ in found.items() ^ recorded.items()}):
+        if altered := differing(found, recorded):
             raise BadInput(
                 f"{self.path} is not as it was {state}: {', '.join(altered[:3])} differs. "
                 f"Restore the folder, or {remedy}."

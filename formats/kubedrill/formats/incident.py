@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal
 
 from pydantic import Field
 
 from kubedrill.formats.documents import Json, Strict, load
 from kubedrill.formats.errors import BadInput
+from kubedrill.formats.paths import is_desktop_file
 from kubedrill.formats.plan import Plan
 from kubedrill.formats.snapshot import file_sha256, require_within_limits
 
@@ -74,19 +75,24 @@ class IncidentFolder:
 
     def checksums(self) -> dict[str, str]:
         require_within_limits(self.snapshot)
-        files = [self.truth, *sorted(self.snapshot.rglob("*"))]
+        files = [self.truth, *sorted(path for path in self.snapshot.rglob("*") if not is_desktop_file(path))]
         return {path.relative_to(self.path).as_posix(): file_sha256(path) for path in files if path.is_file()}
 
     def verified(self) -> Record:
         """The record, if the snapshot and the truth are still the ones that were certified."""
         record = load(Record, self.record)
-        altered = sorted({name for name, _ in self.checksums().items() ^ record.checksums.items()})
-        if altered:
+        if altered := differing(self.checksums(), record.checksums):
             raise BadInput(
                 f"{self.path} is not as it was certified: {', '.join(altered[:3])} differs. "
                 "Restore the folder, or remove it and generate it again."
             )
         return record
+
+
+def differing(found: dict[str, str], recorded: dict[str, str]) -> list[str]:
+    """The names of the files that were added, removed or altered."""
+    names = {name for name, _ in found.items() ^ recorded.items()}
+    return sorted(name for name in names if not is_desktop_file(PurePath(name)))
 
 
 def certificate_in(folder: Path) -> list[Part]:

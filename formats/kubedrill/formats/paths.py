@@ -1,12 +1,13 @@
 """Where shipped data and the user's cache are, and how a folder comes to appear whole."""
 
 import os
+import re
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import platformdirs
 
@@ -14,6 +15,7 @@ from kubedrill.formats import process_tags
 from kubedrill.formats.errors import BadInput
 
 _PARTIAL = ".partial-"
+_DESKTOP_FILE = re.compile(r"\.DS_Store|\._.*|\.directory|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 
 def shipped(name: str) -> Path:
@@ -25,6 +27,26 @@ def shipped(name: str) -> Path:
 
 def cache() -> Path:
     return Path(os.environ.get("KUBEDRILL_CACHE") or platformdirs.user_cache_dir("kubedrill")).absolute()
+
+
+def is_desktop_file(path: PurePath) -> bool:
+    """Whether it is of the kind that a file manager, or macOS's tar, leaves in a folder unasked."""
+    return bool(_DESKTOP_FILE.fullmatch(path.name))
+
+
+def copy_tree(
+    source: Path,
+    target: Path,
+    *,
+    ignore: Callable[[str, list[str]], Iterable[str]] | None = None,
+    copy: Callable[[str, str], object] = shutil.copy2,
+) -> None:
+    """Links stay links. On a full disk `copytree` would name every file, and this names the first."""
+    try:
+        shutil.copytree(source, target, symlinks=True, ignore=ignore, copy_function=copy)
+    except shutil.Error as error:
+        (_, _, why), *_ = error.args[0]
+        raise OSError(f"cannot copy {source}: {why}") from None
 
 
 def require_writable(folder: Path) -> None:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from kubedrill.formats import paths
@@ -18,7 +17,7 @@ from kubedrill.formats.suite import plan_digest
 from kubedrill.formats.truth import TRUTH_FILE, WITHHELD, Truth, load_truth
 
 # ITBench keeps the truth and other verdicts beside the evidence, so only what is named here is shown.
-_EVIDENCE = (*FILES.values(), TOPOLOGY, "alerts_*.json", "alerts/alerts_*.json", "metrics/*.tsv")
+_EVIDENCE = (*FILES.values(), TOPOLOGY, "alerts_*.json", "alerts/alerts_*.json", "metrics/[!.]*.tsv")
 _MARKS = ("incident.json", CAPTURE_FILE, TRUTH_FILE)
 
 
@@ -32,23 +31,33 @@ class SavedIncident:
     sha256: str
     truth: Truth
     evidence: Path
-    record: Record | None
+    record_file: Path | None  # Of a certified one.
     label: Label | None = None
     packed_set: PackedSet | None = None
+    plan_digest: str | None = None
 
-    @cached_property
-    def plan_digest(self) -> str | None:
-        return plan_digest(self.record.plan) if self.record else None
+    @property
+    def record(self) -> Record | None:
+        """It is read each time, since the plans of a large set would take gigabytes of memory."""
+        return load(Record, self.record_file) if self.record_file else None
 
     @contextmanager
     def snapshot(self) -> Iterator[Path]:
         """A folder that holds all that an agent may see, and nothing else."""
-        if self.record or self.label or self.truth.withheld:
+        if not (self.record_file or self.label or self.truth.withheld):
+            shown = _evidence(self.evidence)
+        elif any(map(paths.is_desktop_file, found := list(self.evidence.rglob("*")))):
+            shown = {  # No checksum vouches for what those hold.
+                path.relative_to(self.evidence).as_posix(): path
+                for path in found
+                if path.is_file() and not (path.is_symlink() or paths.is_desktop_file(path))
+            }
+        else:
             yield self.evidence
             return
         with paths.temporary() as folder:
-            for name, path in _evidence(self.evidence).items():
-                Path(folder, name).parent.mkdir(exist_ok=True)
+            for name, path in shown.items():
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 link_or_copy(path, Path(folder, name))
             yield folder
 
@@ -86,7 +95,8 @@ def certified(folder: IncidentFolder) -> SavedIncident:
         difficulty=record.plan.recipe.difficulty,
         truth=load_truth(folder.truth),
         evidence=folder.snapshot,
-        record=record,
+        record_file=folder.record.absolute(),
+        plan_digest=plan_digest(record.plan),
     )
 
 
@@ -116,7 +126,7 @@ def _without_truth(folder: CapturedFolder) -> SavedIncident:
         sha256=evidence_sha256(capture.checksums),
         truth=WITHHELD,
         evidence=folder.snapshot,
-        record=None,
+        record_file=None,
     )
 
 
@@ -131,7 +141,7 @@ def _labelled(folder: CapturedFolder) -> SavedIncident:
         sha256=evidence_sha256(label.checksums),
         truth=load_truth(folder.truth),
         evidence=folder.snapshot,
-        record=None,
+        record_file=None,
         label=label,
     )
 
@@ -150,7 +160,7 @@ def _itbench(folder: Path) -> SavedIncident:
         sha256=evidence_sha256({file: file_sha256(path) for file, path in files.items()}),
         truth=truth,
         evidence=folder,
-        record=None,
+        record_file=None,
     )
 
 

@@ -69,7 +69,11 @@ def operating(kube: Kube, config: OperatorConfig, run: str | None = None) -> Ite
         loop = ending.enter_context(ThreadPoolExecutor(1))
         for step in (quit_kopf.set, trials.join, plays.join, trials.stop_all, plays.stop_all):
             ending.callback(step)
-        yield Operator(kube, loop.submit(asyncio.run, main))
+        try:
+            yield Operator(kube, loop.submit(asyncio.run, main))
+        except Exception as error:
+            player.failures.append(error)
+            raise
 
 
 def _kopf_settings(run: str | None) -> kopf.OperatorSettings:

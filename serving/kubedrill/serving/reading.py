@@ -80,7 +80,7 @@ def _uid(item: Json) -> object:
 
 def _alerts(snapshot: Path) -> Iterator[AlertSample]:
     """The file of those that fire comes first, so that a fuller one of the same time stands."""
-    for path in sorted([*snapshot.glob("alerts_*.json"), *snapshot.glob("alerts/*.json")], reverse=True):
+    for path in sorted([*snapshot.glob("alerts_*.json"), *snapshot.glob("alerts/[!.]*.json")], reverse=True):
         if named := _FILE_TIME.search(path.name):
             with readable(path):
                 document = parse_json(read_bytes(path), path)
@@ -93,7 +93,7 @@ def _alerts(snapshot: Path) -> Iterator[AlertSample]:
 
 def _last_time(snapshot: Path) -> int:
     columns = {snapshot / FILES["logs"]: "Timestamp"} | dict.fromkeys(
-        snapshot.glob("metrics/*.tsv"), "timestamp"
+        snapshot.glob("metrics/[!.]*.tsv"), "timestamp"
     )
     last = 0
     for path, column in columns.items():

@@ -8,6 +8,7 @@ from kubedrill.agent.programs.reading import Snapshot
 from kubedrill.evaluation.leaks import clean
 from kubedrill.formats.documents import Json
 from kubedrill.formats.incident import Record
+from kubedrill.formats.plan import Plan
 
 # Stated apart from the generator's, so that shortening those cannot loosen the audit as well.
 _HEALTHY_SECONDS = 15
@@ -37,7 +38,7 @@ def certificate_problems(record: Record) -> Iterator[str]:
 
 def leak_problems(record: Record, folder: Path, snapshot: Snapshot, neighbours: Iterable[str]) -> list[str]:
     """Only the Secrets that the plan holds are still known. The rest must at least show as placeholders."""
-    secrets = _secrets(record.plan.model_dump())
+    secrets = _secrets(record.plan)
     part = clean(
         folder,
         scenario=record.scenario,
@@ -116,9 +117,7 @@ def _between(start: datetime, end: datetime) -> float:
     return round(end.timestamp() - start.timestamp(), 3)
 
 
-def _secrets(value: object) -> Iterator[Json]:
-    if isinstance(value, dict) and value.get("kind") == "Secret" and "metadata" in value:
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _secrets(inner)
+def _secrets(plan: Plan) -> list[Json]:
+    changes = [*plan.baseline, *(change for part in plan.changes_by_role().values() for change in part)]
+    versions = (item for change in changes for item in (change.before, change.after) if item)
+    return [item for item in versions if item.get("kind") == "Secret" and "metadata" in item]

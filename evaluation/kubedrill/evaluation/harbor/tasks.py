@@ -51,7 +51,7 @@ def write_tasks(incidents: Sequence[SavedIncident], out: Path, offline: bool, re
 
 def _task_name(incident: SavedIncident) -> str:
     """The agent can read it in /proc, in its logs' path. A folder of ITBench's may be called anything."""
-    return incident.id if incident.record or incident.label else incident.sha256[:12]
+    return incident.id if incident.record_file or incident.label else incident.sha256[:12]
 
 
 def _write_templates(task: Path, incident: SavedIncident, offline: images.OfflineImages | None) -> None:

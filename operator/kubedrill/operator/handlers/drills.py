@@ -6,9 +6,10 @@ from functools import partial
 from kubedrill.cluster import site
 from kubedrill.cluster.testbed import Testbed
 from kubedrill.drills import access
-from kubedrill.evaluation.trial import TrialKey, run_trial, stored_trial
+from kubedrill.evaluation.journal import FolderJournal
+from kubedrill.evaluation.trial import Attempt, TrialKey, run_trial, stored_trial
 from kubedrill.formats.documents import Json
-from kubedrill.formats.errors import BadInput
+from kubedrill.formats.errors import BadInput, Stopped
 from kubedrill.operator import fairness, lifecycle
 from kubedrill.operator.handlers.player import Player, replayed_if_starved
 from kubedrill.operator.status import Condition, Status
@@ -42,7 +43,18 @@ def handle_drill(player: Player, resource: Json, status: Status, stop: threading
     responder, out, read_only = config.responder_for(spec), config.out, spec["readOnly"]
     key = TrialKey(draw.id, draw.scenario, draw.seed, responder.settings.agent, spec["repeat"])
     if not (trial := stored_trial(out, key)):
-        attempt = partial(lifecycle.drill, draw, admitted(), status, responder, run=out, read_only=read_only)
+        testbed = admitted()
+
+        def attempt(journal: FolderJournal) -> Attempt:
+            try:
+                return lifecycle.drill(
+                    draw, testbed, status, responder, journal, run=out, read_only=read_only
+                )
+            except Stopped:
+                if player.failures:
+                    journal.fail(f"its command failed: {player.failures[0]}")
+                raise
+
         play = partial(run_trial, out, key, config.budget, attempt)
         trial = replayed_if_starved(play, status) if responder.repeatable else play()
     assert trial.drill

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kubedrill.cluster import monitoring, site
 from kubedrill.cluster.kube import ApiError, Kube
@@ -27,6 +27,7 @@ class Player:
     pacer: Pacer
     kinds: Sequence[str]  # Of the resources that may be in flight on this cluster.
     serves_kubectl: bool  # If not, it ends with its command, and the next command clears up after it.
+    failures: list[Exception] = field(default_factory=list)  # What ended its command, and so stops its plays.
 
     def resume(self, kind: str, name: str) -> Json | None:
         """The resource, if it is still to be played. What a dead operator left of it is undone first."""

@@ -42,7 +42,7 @@ def read_series(
     """And the type of each metric, where the snapshot tells it."""
     found, types = dict[frozenset[tuple[str, str]], SampledSeries](), dict[str, str]()
     milliseconds = lru_cache(maxsize=4096)(lambda text: nanoseconds(text) // 10**6 + clock.offset * 1000)
-    for path in sorted(snapshot.glob("metrics/*.tsv")):
+    for path in sorted(snapshot.glob("metrics/[!.]*.tsv")):
         table: dict[tuple[str | None, ...], SampledSeries] = {}
         with readable(path):
             for row in rows(path):
