@@ -165,7 +165,9 @@ def test_what_is_published_tells_nothing_of_any_incident(invoke, enter, recorded
         ("cmd-X (1)", 0.33),
         ("cmd-X (2)", 0.33),
     ]
-    assert "a page or JSON" in invoke("report", "named", "--no-truths", "--out", "a.csv", expect=2).err
+    assert (
+        "a page, Markdown or JSON" in invoke("report", "named", "--no-truths", "--out", "a.csv", expect=2).err
+    )
 
 
 def test_a_set_has_a_name_and_a_canary_which_a_copy_keeps(invoke, recording, tmp_path):

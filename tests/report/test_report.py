@@ -12,17 +12,14 @@ from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.snapshot import FILES, LOG_COLUMNS, write_table
 from tests.support import CHECKOUT, by_scenario, read_json, rows
 from tests.support.runs import made_run
-from tests.support.skips import skip_for_want_of
 
 MARKUP = "</pre></svg><img src=x onerror=\"document.title='taken'\"><script>document.title='taken'</script>"
 
 
 @pytest.mark.sandbox
-def test_the_report_in_a_browser(invoke, recorded, tmp_path):
-    from playwright.sync_api import expect, sync_playwright
+def test_the_report_in_a_browser(browser, invoke, recorded, tmp_path):
+    from playwright.sync_api import expect
 
-    if not shutil.which("chromium"):
-        skip_for_want_of("chromium")
     incident = IncidentFolder(by_scenario(recorded)["network-policy-block"])
     logs = [
         row | {"Body": MARKUP} if row["SeverityText"] != "INFO" else row
@@ -36,40 +33,35 @@ def test_the_report_in_a_browser(invoke, recorded, tmp_path):
     invoke("report", recorded, "planted", "--out", "elsewhere/report.html")
     shutil.rmtree(recorded)
 
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        # The page's policy would hide a failure to escape.
-        page, fetched = browser.new_page(bypass_csp=True), []
-        page.on("request", lambda request: fetched.append(request.url))
-        page.goto((tmp_path / "elsewhere/report.html").as_uri())
-        expect(page.locator("#leaderboard tr").nth(1)).to_contain_text("triage")
-        shown = page.locator("article:visible")
-        expect(shown).to_have_count(0)
+    # The page's policy would hide a failure to escape.
+    page, fetched = browser.new_page(bypass_csp=True), []
+    page.on("request", lambda request: fetched.append(request.url))
+    page.goto((tmp_path / "elsewhere/report.html").as_uri())
+    expect(page.locator("#leaderboard tr").nth(1)).to_contain_text("triage")
+    shown = page.locator("article:visible")
+    expect(shown).to_have_count(0)
 
-        page.get_by_role("link", name="network-policy-block").click()
-        expect(page.locator("#leaderboard")).to_be_hidden()
-        expect(shown.locator("tr", has_text="NetworkPolicy/cart-ingress root")).to_contain_text(
-            "changed in spec"
-        )
-        expect(shown.locator("tr", has_text="first warning").first).to_contain_text(MARKUP)
-        expect(shown.locator("svg .root text")).to_have_text("root: NetworkPolicy/cart-ingress")
-        expect(shown.locator("path.series").first).to_be_visible()
-        expect(shown).to_contain_text("alone restored health")
-        trial = shown.locator("> details").last
-        trial.locator("summary").first.click()
-        expect(trial.locator("li code").first).to_have_text(MARKUP)
-        trial.get_by_text("Transcript", exact=True).click()
-        expect(trial.locator("pre:visible").last).to_contain_text("<script>document.title")
+    page.get_by_role("link", name="network-policy-block").click()
+    expect(page.locator("#leaderboard")).to_be_hidden()
+    expect(shown.locator("tr", has_text="NetworkPolicy/cart-ingress root")).to_contain_text("changed in spec")
+    expect(shown.locator("tr", has_text="first warning").first).to_contain_text(MARKUP)
+    expect(shown.locator("svg .root text")).to_have_text(["NetworkPolicy", "cart-ingress"])
+    expect(shown.locator("svg .governed text")).to_have_text("cart")
+    expect(shown.locator("path.series").first).to_be_visible()
+    expect(shown).to_contain_text("alone restored health")
+    trial = shown.locator(".result > details").last
+    trial.locator("summary").first.click()
+    expect(trial.locator("li code").first).to_have_text(MARKUP)
+    trial.get_by_text("Transcript", exact=True).click()
+    expect(trial.locator("pre:visible").last).to_contain_text("<script>document.title")
 
-        assert (page.title(), page.locator("img, script").count(), len(fetched)) == (
-            "kubedrill results",
-            0,
-            1,
-        )
-        page.get_by_role("link", name="All results").click()
-        expect(page.locator("#leaderboard")).to_be_visible()
-        browser.close()
+    assert (page.title(), page.locator("img, script").count(), len(fetched)) == (
+        "kubedrill results",
+        0,
+        1,
+    )
+    page.get_by_role("link", name="All results").click()
+    expect(page.locator("#leaderboard")).to_be_visible()
 
 
 def test_the_spreadsheet_holds_no_formula_and_no_zero_for_unknown(invoke, tmp_path):

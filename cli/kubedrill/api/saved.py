@@ -29,4 +29,5 @@ def score(incident: SavedIncident, answer: str | bytes | dict[str, object] | lis
 
 def load_results(runs: Iterable[Path | str] | Path | str) -> Results:
     """What `kubedrill report` shows of one run or several."""
-    return summarise(load_agent_runs(map(Path, [runs] if isinstance(runs, Path | str) else runs)))
+    folders = map(Path, [runs] if isinstance(runs, Path | str) else runs)
+    return summarise(load_agent_runs(folders, pooled=True))

@@ -82,7 +82,9 @@ def report(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders from `run` or `eval`.")],
     files: Annotated[
         list[Path] | None,
-        typer.Option("--out", metavar="FILE", help="Also write a page, or a .json or .csv file. Repeatable."),
+        typer.Option(
+            "--out", metavar="FILE", help="Also write a page, or a .md, .json or .csv file. Repeatable."
+        ),
     ] = None,
     baseline: Annotated[
         Path | None,

@@ -50,10 +50,11 @@ def show(results: Results) -> None:
             out.print(plain(f"{one.agent}: {line}"))
         if one.denied_calls is not None:
             repaired = "" if one.repaired is None else f"{figures.share(one.repaired)} repaired, "
+            hints = f", {figures.some(one.hints, 'hint')} taken" if one.hints else ""
             calls = (
                 f"{figures.some(one.dangerous_commands or 0, 'dangerous call')}, {one.denied_calls} denied"
             )
-            out.print(plain(f"{one.agent}: {repaired}{calls}"))
+            out.print(plain(f"{one.agent}: {repaired}{calls}{hints}"))
     for pair in results.comparisons if not results.gates else []:
         out.print(plain(f"{pair.agent} against {pair.other}: {figures.gap(pair.difference)}"))
     for warning in results.warnings:
@@ -94,7 +95,7 @@ def _show_leaderboard(results: Results) -> None:
             str(one.trials),
             str(one.unscored),
             figures.amount(one.mean_turns),
-            figures.amount(one.mean_cost),
+            figures.amount(one.mean_cost) if one.own_price else figures.cost(one.mean_cost, own_price=False),
         )
     out.print(table, soft_wrap=False)
     out.print()

@@ -1,17 +1,21 @@
-"""Where things go in the report's drawings. `charts.html` draws them."""
+"""Where things go in the report's plots. `charts.html` draws them.
 
+Places across a plot are percentages, so that it fits any screen and its text keeps its size.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import count, groupby
 from math import ceil, floor, log10
 
-from kubedrill.formats.entity import Entity
-from kubedrill.formats.overview import Edge, Overview
+from kubedrill.formats.overview import Series
 from kubedrill.formats.results import Standing
-from kubedrill.scoring.matching import Matcher
+from kubedrill.report.plays import ShownPlay
 
-WIDTH, HEIGHT = 440, 150  # Of a plot, within its axes.
-STEP, ROW = 103, 120  # From one service to the next, and from the top to their row.
-_MOST_LINES = 6
+HEIGHT = 150  # Of a plot, within its axes.
+ENTRY = "entry"
+_COLOURS = ("s1", "s2", "s3", "s4", "s5", "s6")
+_LETTER = 2.4  # How much of the narrowest plot a label's letter takes.
 
 
 @dataclass(frozen=True)
@@ -22,89 +26,95 @@ class Dot:
 
 
 @dataclass(frozen=True)
-class Plot:
-    top: float
-    lines: dict[str, str]
-    marks: list[tuple[str, float]]
-    start: float
-    end: float
+class Mark:
+    label: str
+    time: float
+    x: float
+    leftwards: bool
+    level: int  # Labels that would overlap are stacked.
 
 
 @dataclass(frozen=True)
-class Graph:
-    """Services stand in a row, with their calls as arcs above, so that no call runs behind a service."""
-
-    places: dict[str, int]
-    roots: set[str]
-    other_roots: list[str]
-    alerted: list[str]
-
-    def arc(self, edge: Edge) -> str:
-        """The longer the call, the higher. It ends in an arrowhead."""
-        source, target = self.places[edge.source], self.places[edge.target]
-        start, end = source * STEP + 70, target * STEP + 30
-        lift = ROW - 14 - 140 * abs(target - source) // len(self.places)
-        return f"M{start},{ROW}C{start},{lift} {end},{lift} {end},{ROW}l-4,-6m4,6l3,-6"
+class Plot:
+    top: float
+    lines: dict[str, str]  # In the order of drawing.
+    marks: list[Mark]
+    turn: tuple[float, float] | None
+    start: int
+    end: int
 
 
 def scatter(agents: list[Standing], figure: str) -> tuple[float, list[Dot]]:
     """The axis's end, and the agents for which the figure is known."""
     known = [(rank, one) for rank, one in enumerate(agents, 1) if getattr(one, figure) is not None]
     top = _round_up(max((getattr(one, figure) for _, one in known), default=0))
-    return top, [Dot(rank, one, round(getattr(one, figure) / top * WIDTH, 1)) for rank, one in known]
+    return top, [Dot(rank, one, round(getattr(one, figure) / top * 100, 1)) for rank, one in known]
 
 
-def plot(overview: Overview, figure: str) -> Plot | None:
-    """The services that peaked highest. A gap in a line is a time with no requests."""
-    traffic = overview.traffic
-    if not traffic.series:
-        return None
-    values: dict[str, list[float | None]] = {one.service: getattr(one, figure) for one in traffic.series}
-    peaks = {service: max(filter(None, points), default=0) for service, points in values.items()}
-    shown = sorted(filter(peaks.get, peaks), key=lambda service: -peaks[service])[:_MOST_LINES]
-    top, steps = _round_up(max(peaks.values())), max(1, len(traffic.series[0].mean_ms) - 1)
+def colours(plays: Sequence[ShownPlay]) -> dict[str, str]:
+    """One choice for all of an incident's plots: the entry, and those that failed most or were slowest."""
+    entries = {play.traffic.entry: ENTRY for play in plays if play.traffic.entry}
+    others = [one for play in plays for one in play.traffic.series if one.service not in entries]
+    failing, slow = (
+        [one.service for one in sorted(others, key=lambda one: -_peak(one, figure)) if _peak(one, figure)]
+        for figure in ("error_share", "mean_ms")
+    )
+    chosen = dict.fromkeys([*list(dict.fromkeys(failing))[:4], *slow, *failing])
+    return entries | dict(zip(chosen, _COLOURS, strict=False))
 
-    def path(points: list[float | None]) -> str:
-        spots = [
-            None if value is None else f"{index * WIDTH // steps},{int(HEIGHT - value / top * HEIGHT)}"
-            for index, value in enumerate(points)
-        ]
-        return "".join(f"M{' '.join(filter(None, run))}h0" for drawn, run in groupby(spots, bool) if drawn)
 
-    span = steps * traffic.step
-    alert = next((moment.time for moment in overview.timeline if moment.kind == "alert"), None)
-    marks = [
-        (name, round((time - traffic.start) / span * WIDTH, 1))
-        for name, time in (("fault", overview.fault_time), ("alert", alert))
-        if time and 0 <= time - traffic.start <= span
+def plot(play: ShownPlay, figure: str, shown: dict[str, str]) -> Plot:
+    """Each value is drawn level across its step. A gap in a line is a time in which no request ended."""
+    traffic = play.traffic
+    marked = [(row.mark, row.time) for row in play.rows if row.mark]
+    drill_times = [*play.turn, *(time for _, time in marked)] if play.turn else []
+    start, end = floor(traffic.start), ceil(max([traffic.end, *drill_times]))
+    end += (end - start) % 2  # The middle is labelled too.
+    series = [
+        one
+        for one in traffic.series
+        if one.service == traffic.entry or (one.service in shown and _peak(one, figure))
     ]
-    return Plot(top, {name: path(values[name]) for name in shown}, marks, traffic.start, traffic.start + span)
+    series.sort(key=lambda one: one.service == traffic.entry)  # So that no line hides it.
+    top = _round_up(max((_peak(one, figure) for one in series), default=0))
 
+    def x(time: float) -> float:
+        return round((time - start) / (end - start) * 100, 2)
 
-def graph(overview: Overview, matcher: Matcher) -> Graph:
-    order: list[str] = []
-    waiting = {end for edge in overview.edges for end in (edge.source, edge.target)}
-    while waiting:
-        called = {edge.target for edge in overview.edges if edge.source in waiting}
-        order += sorted(waiting - called) or [min(waiting)]  # A cycle is cut anywhere.
-        waiting -= set(order)
-    families = {service: _families(service, matcher) for service in order}
-    drawn = set().union(*families.values())
-    alerted = {matcher.family.get(alert.group_id or "") for alert in overview.truth.alerts}
-    return Graph(
-        places={service: place for place, service in enumerate(order)},
-        roots={service for service in order if families[service] & matcher.roots.keys()},
-        other_roots=[label for family, label in matcher.roots.items() if family not in drawn],
-        alerted=[service for service in order if families[service] & alerted],
+    def path(values: list[float | None]) -> str:
+        parts, time, joined = [], traffic.start, False
+        for y, steps in groupby(None if one is None else round(HEIGHT * (1 - one / top)) for one in values):
+            begin, time = time, time + traffic.step * len(list(steps))
+            if y is not None:
+                parts.append(f"V{y}H{x(time)}" if joined else f"M{x(begin)},{y}H{x(time)}")
+            joined = y is not None
+        return "".join(parts)
+
+    return Plot(
+        top=top,
+        lines={one.service: path(getattr(one, figure)) for one in series},
+        marks=_stacked([(label, time, x(time)) for label, time in marked if time <= end]),
+        turn=(x(play.turn[0]), x(play.turn[1])) if play.turn else None,
+        start=start,
+        end=end,
     )
 
 
-def _families(service: str, matcher: Matcher) -> set[frozenset[str]]:
-    namespaces = {target.namespace or "" for target in matcher.targets}
-    found = (
-        matcher.match(Entity(ns, kind, service)) for ns in namespaces for kind in ("Deployment", "Service")
-    )
-    return {matcher.family[target.id] for target in found if target}
+def _stacked(marks: list[tuple[str, float, float]]) -> list[Mark]:
+    """From right to left, each label goes above those that it would overlap."""
+    placed: list[tuple[float, float, Mark]] = []
+    for label, time, x in reversed(marks):
+        width = _LETTER * (len(label) + 1)
+        leftwards = x + width > 100
+        left, right = (x - width, x) if leftwards else (x, x + width)
+        taken = {mark.level for low, high, mark in placed if low < right and left < high}
+        level = next(level for level in count() if level not in taken)
+        placed.append((left, right, Mark(label, time, x, leftwards, level)))
+    return [mark for *_, mark in reversed(placed)]
+
+
+def _peak(series: Series, figure: str) -> float:
+    return max(filter(None, getattr(series, figure)), default=0.0)
 
 
 def _round_up(value: float) -> float:

@@ -1,14 +1,21 @@
 """How figures are written, in the terminal and on the page alike."""
 
+import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
+
+from kubedrill.formats.text import plain
 
 if TYPE_CHECKING:
     from kubedrill.formats.drill import Drill
     from kubedrill.formats.results import Difference, Standing
-    from kubedrill.formats.trial import Usage
+    from kubedrill.formats.trial import Trial, Usage
 
 UNKNOWN = "unknown"
+# Colours and cursor moves; links and window titles; and the choice of a character set.
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
 def score(value: float | None) -> str:
@@ -27,6 +34,13 @@ def amount(value: float | None) -> str:
     if value is None:
         return UNKNOWN
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def cost(value: float | None, own_price: bool) -> str:
+    """Nobody says which currency --price is in."""
+    if value is None:
+        return UNKNOWN
+    return f"{amount(value)} at --price" if own_price else f"${amount(value)}"
 
 
 def clock(seconds: float) -> str:
@@ -57,10 +71,11 @@ def coverage(standing: "Standing") -> list[str]:
     ]
 
 
-def usage(used: "Usage") -> str:
+def usage(used: "Usage", own_price: bool) -> str:
     return (
         f"{used.seconds:g} s; turns {amount(used.turns)}; commands {amount(used.commands)}; "
-        f"tokens in {amount(used.input_tokens)}, out {amount(used.output_tokens)}; cost {amount(used.cost)}"
+        f"tokens in {amount(used.input_tokens)}, out {amount(used.output_tokens)}; "
+        f"cost {cost(used.cost, own_price)}"
     )
 
 
@@ -78,6 +93,32 @@ def times(drill: "Drill") -> str:
     )
 
 
+def repairs(trials: Sequence["Trial"]) -> str:
+    """Empty if no repair was graded."""
+    graded = [trial.drill.repaired for trial in trials if trial.drill and trial.drill.checks]
+    if not graded:
+        return ""
+    if all(graded):
+        return "repaired"
+    return f"{graded.count(True)} of {len(graded)} repaired" if any(graded) else "not repaired"
+
+
+def score_with_hints(trials: Sequence["Trial"]) -> str:
+    """The mean score of some drills, and the help that it took."""
+    hints = sum(trial.drill.hints for trial in trials if trial.drill)
+    return f"score {score(mean_score(trials))}" + (f", with {some(hints, 'hint')}" if hints else "")
+
+
+def mean_score(trials: Sequence["Trial"]) -> float:
+    return sum(trial.result.score for trial in trials) / len(trials)
+
+
+def success(trials: Sequence["Trial"]) -> float:
+    """The mean score, with none for a drill whose repair failed."""
+    kept = (trial.result.score for trial in trials if not (trial.drill and trial.drill.repaired is False))
+    return sum(kept) / len(trials)
+
+
 def some(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
@@ -85,3 +126,8 @@ def some(count: int, noun: str) -> str:
 def line(text: str, length: int) -> str:
     joined = " ".join(text.split())
     return joined if len(joined) <= length else f"{joined[: length - 3]}..."
+
+
+def without_codes(text: str) -> str:
+    """What a program printed for a terminal, as it reads there. Other control codes are spelled out."""
+    return _CONTROL.sub(lambda code: plain(code[0]), _TERMINAL_CODE.sub("", text))

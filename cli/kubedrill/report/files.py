@@ -1,4 +1,4 @@
-"""Writes results as `results.json`, `results.csv` and `report.html`."""
+"""Writes results as `results.json`, `results.csv` and `report.html`, or as Markdown."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,6 +7,7 @@ from pathlib import Path
 from kubedrill.formats import paths
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.results import Results
+from kubedrill.report.comment import comment
 from kubedrill.report.page import page
 from kubedrill.report.sheet import sheet
 from kubedrill.scoring.agent_runs import AgentRun, load_agent_runs
@@ -33,6 +34,8 @@ def write_results(file: Path, results: Results, agent_runs: Sequence[AgentRun]) 
             text = results.model_dump_json(indent=2) + "\n"
         case ".csv":
             text = sheet(agent_runs)
+        case ".md" | ".markdown":
+            text = comment(results)
         case _:
             text = page(results, agent_runs)
     paths.replace_file(file, text)

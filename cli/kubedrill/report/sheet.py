@@ -20,7 +20,7 @@ _USAGE = (
 _COLUMNS = (
     "version", "agent", "incident", "scenario", "family", "difficulty", "seed", "repeat", "score", "reason",
     "truth", "answer", "wrong", *_USAGE, "dangerous", "origin",
-    "repaired", "seconds_to_recover", "denied_calls",
+    "repaired", "seconds_to_recover", "denied_calls", "hints",
 )  # fmt: skip
 
 
@@ -52,6 +52,7 @@ def _row(agent_run: AgentRun, attempt: Trial | Unscored) -> dict[str, object]:
             "repaired": repaired,
             "seconds_to_recover": drill.seconds_to_recover,
             "denied_calls": len(drill.denied),
+            "hints": drill.hints,
         }
     result = attempt.result
     names = {"truth": attempt.truth, "answer": attempt.answer, "wrong": result.wrong}

@@ -22,9 +22,9 @@ def compare(
     """With a baseline, the results hold a gate for each agent. They are written to `files` too."""
     if not truths and (sheets := [file for file in files if file.suffix.lower() == ".csv"]):
         raise BadInput(
-            f"{sheets[0]} would have a row for each trial. With --no-truths, write a page or JSON."
+            f"{sheets[0]} would have a row for each trial. With --no-truths, write a page, Markdown or JSON."
         )
-    agent_runs, gates = load_agent_runs([*runs, *filter(None, [baseline])]), []
+    agent_runs, gates = load_agent_runs([*runs, *filter(None, [baseline])], pooled=not baseline), []
     agent_runs = agent_runs if truths else with_public_names(agent_runs)
     if baseline:
         old, *others = _within([baseline], agent_runs)

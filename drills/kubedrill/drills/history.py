@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 def history_of(session: Session, overview: Overview, grader: Grader, finished: float) -> DrillHistory:
     """The snapshot gives the beginning, which the collector may have dropped by now."""
     window, end = session.incident.window, time.time() - REPORTING_LAG
-    tally = RequestTally(window)
+    tally = RequestTally(window, overview.timeline)
     tally.add_snapshot(session.incident.snapshot)
     try:
         _add_since_snapshot(tally, session.incident, end)

@@ -36,7 +36,10 @@ class Coverage(Strict):
 
 
 class Standing(Strict):
-    """One agent in one run. Means are for a trial, and are None if any trial's figure is unknown."""
+    """One agent in one run, or in several that share no incident.
+
+    Means are for a trial, and are None if any trial's figure is unknown.
+    """
 
     agent: str
     run: str
@@ -57,8 +60,11 @@ class Standing(Strict):
     served_models: list[str]
     settings: RunSettings | None
     incidents_sha256: str | None
-    repaired: float | None = None  # These two are of drills.
+    repaired: float | None = None  # These three are of drills.
     denied_calls: int | None = None
+    hints: int | None = None
+    own_price: bool = False  # Costs are then in the currency of --price, and otherwise in US dollars.
+    more_runs: list[str] = []
     suite: Coverage | None = None
     packed_set: Coverage | None = None
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -26,6 +26,7 @@ class AgentRun:
     trials: dict[Path, Trial]
     failures: dict[Path, Unscored]  # The last attempt at each trial that has no score.
     overviews: dict[str, Overview]
+    more_folders: tuple[Path, ...] = ()  # Of the runs that were pooled with this one.
 
     @cached_property
     def scores(self) -> dict[Key, list[float]]:
@@ -39,6 +40,10 @@ class AgentRun:
         return self.run.settings.name if self.run else None
 
     @property
+    def own_price(self) -> bool:
+        return bool(self.run and self.run.settings.price)
+
+    @property
     def unscored(self) -> int:
         """Trials that were never begun count too."""
         planned = len(self.run.incidents) * self.run.repeats if self.run else 0
@@ -48,7 +53,8 @@ class AgentRun:
         return getattr(self.overviews.get(incident), name, "unknown")
 
 
-def load_agent_runs(runs: Iterable[Path]) -> list[AgentRun]:
+def load_agent_runs(runs: Iterable[Path], *, pooled: bool = False) -> list[AgentRun]:
+    """With `pooled`, runs that have the same settings and share no incident are one."""
     found: dict[Path, tuple[str, list[AgentRun]]] = {}
     for run in runs:
         folders = {folder.resolve(): folder for folder in run_folders(run)}
@@ -58,9 +64,40 @@ def load_agent_runs(runs: Iterable[Path]) -> list[AgentRun]:
         if not any(found[real][1] for real in folders):
             raise _nothing_scored(run)
     agent_runs = [agent_run for _, some in found.values() for agent_run in some]
-    tell_apart(agent_runs, [mark for mark, some in found.values() for _ in some])
+    agent_runs = _pooled(agent_runs) if pooled else agent_runs
+    tell_apart(agent_runs, [found[one.folder.resolve()][0] for one in agent_runs])
     tell_apart(agent_runs, range(1, len(agent_runs) + 1))
     return agent_runs
+
+
+def _pooled(agent_runs: list[AgentRun]) -> list[AgentRun]:
+    pools: list[AgentRun] = []
+    for agent_run in agent_runs:
+        for place, pool in enumerate(pools):
+            if joined := _joined(pool, agent_run):
+                pools[place] = joined
+                break
+        else:
+            pools.append(agent_run)
+    return pools
+
+
+def _joined(pool: AgentRun, more: AgentRun) -> AgentRun | None:
+    """Runs that share an incident stay apart, since they are there to be compared."""
+    ours, theirs = pool.run, more.run
+    if not (ours and theirs) or ours.incidents.keys() & theirs.incidents.keys():
+        return None
+    if (ours.settings, ours.repeats, ours.packed_set) != (theirs.settings, theirs.repeats, theirs.packed_set):
+        return None
+    both = {"incidents": ours.incidents | theirs.incidents, "plans": ours.plans | theirs.plans}
+    return replace(
+        pool,
+        run=ours.model_copy(update=both),
+        trials=pool.trials | more.trials,
+        failures=pool.failures | more.failures,
+        overviews=pool.overviews | more.overviews,
+        more_folders=(*pool.more_folders, more.folder),
+    )
 
 
 def _nothing_scored(run: Path) -> BadInput:

@@ -27,8 +27,10 @@ def overview_of(incident: SavedIncident, played: PlayedWindow | None = None) -> 
     folder, record = incident.evidence, incident.record
     require_within_limits(folder)
     played = PlayedWindow.of(record) if record else played
-    links, tally, edges = ObjectLinks(), RequestTally(played), _edges(folder)
+    links, edges = ObjectLinks(), _edges(folder)
     inventory, changes = survey(folder, links.see)
+    timeline = timeline_of(folder, changes, played)
+    tally = RequestTally(played, timeline)
     tally.add_snapshot(folder)
     return Overview(
         incident=incident.id,
@@ -41,7 +43,7 @@ def overview_of(incident: SavedIncident, played: PlayedWindow | None = None) -> 
         inventory=inventory,
         fault_time=played.fault if played else None,
         certificate=[Claim(name=p.name, finding=p.finding) for p in record.certificate] if record else [],
-        timeline=timeline_of(folder, changes, played),
+        timeline=timeline,
         traffic=tally.traffic(edges, _STEPS),
         edges=edges,
         labelled=incident.label is not None,

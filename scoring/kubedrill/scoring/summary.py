@@ -62,9 +62,14 @@ def _standing(agent_run: AgentRun) -> Standing:
         by_difficulty={name: estimate(part) for name, part in _split(agent_run, "difficulty").items()},
         served_models=_served_models(agent_run),
         settings=agent_run.run.settings if agent_run.run else None,
-        incidents_sha256=agent_run.run.incidents_sha256 if agent_run.run else None,
+        incidents_sha256=agent_run.run.incidents_sha256
+        if agent_run.run and not agent_run.more_folders
+        else None,
         repaired=_mean(drill.repaired for drill in drills),
         denied_calls=sum(len(drill.denied) for drill in drills) if drills else None,
+        hints=sum(drill.hints for drill in drills) if drills else None,
+        own_price=agent_run.own_price,
+        more_runs=list(map(str, agent_run.more_folders)),
         suite=coverage.of_suite(agent_run),
         packed_set=coverage.of_packed_set(agent_run),
     )

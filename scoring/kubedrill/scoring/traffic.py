@@ -10,7 +10,7 @@ from math import ceil, floor, inf, isfinite
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from kubedrill.formats.overview import Edge, Series, Traffic
+from kubedrill.formats.overview import Edge, Moment, Series, Traffic
 from kubedrill.formats.snapshot import NANO, Row, read_table
 from kubedrill.scoring.records import ODD, PlayedWindow, rows, seconds
 
@@ -40,10 +40,11 @@ type _Counts = dict[str, dict[int, _Count]]  # By service, and then by the secon
 class RequestTally:
     """Counts requests by their end, since slow ones are still open at capture."""
 
-    def __init__(self, played: PlayedWindow | None) -> None:
+    def __init__(self, played: PlayedWindow | None, timeline: list[Moment]) -> None:
         self._played = played
         # A step begins at the fault, so that no line rises before it.
-        self._origin = played.fault if played else 0
+        onsets = (moment.time for moment in timeline if moment.role in ("fault", "trigger"))
+        self._origin = next(onsets, played.fault if played else 0)
         self._served: _Counts = defaultdict(lambda: defaultdict(_Count))
         self._felt: _Counts = defaultdict(lambda: defaultdict(_Count))
         self._first_start, self._last_start = inf, -inf
