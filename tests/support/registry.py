@@ -63,14 +63,20 @@ def crane(*arguments, login):
 
 
 def push_small_image(reference, architecture, login):
-    """Returns its id."""
-    with tarfile.open(fileobj=(layer := io.BytesIO()), mode="w") as tar:
-        add_file(tar, "name", reference.encode())
-    rootfs = {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(layer.getvalue()).hexdigest()}"]}
+    """Returns its id. It has more layers than a client fetches at once."""
+    layers = {}
+    for name in "abcdef":
+        with tarfile.open(fileobj=(layer := io.BytesIO()), mode="w") as tar:
+            add_file(tar, name, reference.encode())
+        layers[name] = layer.getvalue()
+    rootfs = {
+        "type": "layers",
+        "diff_ids": [f"sha256:{hashlib.sha256(one).hexdigest()}" for one in layers.values()],
+    }
     config = json.dumps({"architecture": architecture, "os": "linux", "rootfs": rootfs}).encode()
-    listed = json.dumps([{"Config": "config", "Layers": ["layer"]}]).encode()
+    listed = json.dumps([{"Config": "config", "Layers": list(layers)}]).encode()
     with tarfile.open(archive := login / "image.tar", "w") as tar:
-        for name, content in {"config": config, "layer": layer.getvalue(), "manifest.json": listed}.items():
+        for name, content in {"config": config, **layers, "manifest.json": listed}.items():
             add_file(tar, name, content)
     crane("push", archive, reference, login=login)
     return hashlib.sha256(config).hexdigest()

@@ -12,7 +12,7 @@ conda:
       - cni-plugins 1.3.*
       - tini
     clients: [kubernetes-kind ==0.31.0, kubernetes-client ==1.34.3]
-    crane: [crane 0.21.*]
+    crane: ["crane 0.21.*,!=0.21.6"]  # That one hangs on an image with five layers.
     bubblewrap: [bubblewrap 0.11.*]
     glibc: [sysroot_linux-64 ==2.28]
     sandbox-glibc: [sysroot_linux-64 ==2.34]
