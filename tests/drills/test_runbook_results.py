@@ -18,6 +18,9 @@ SERVICE = {"kind": "Service", "metadata": {"name": "cart", "namespace": "shop"}}
 CHANGED, MADE, DELETED = (SERVICE, SERVICE), (None, SERVICE), (SERVICE, None)
 ITSELF = {"source": "objects", "about": "Service/cart"}
 PORT = ITSELF | {"contains": ['"targetPort":81']}
+PLACED = (SERVICE, SERVICE | {"spec": {"selector": {"zone": "north-3c"}}})
+MOUNTED = (SERVICE, SERVICE | {"spec": {"mounts": [{"name": "data", "mountPath": "/db", "readOnly": True}]}})
+FIELD = ITSELF | {"contains": ["aFieldsName"]}
 REFUSED = {"source": "logs", "contains": ["call to kubernetes failed", "403"]}
 
 
@@ -35,6 +38,10 @@ REFUSED = {"source": "logs", "contains": ["call to kubernetes failed", "403"]}
         (CHANGED, ITSELF, "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: cart\n", False),
         (CHANGED, ITSELF, "Name:  cart\nSession Affinity:  None", True),
         (CHANGED, ITSELF, "Name:  cart\nStrategyType:  Recreate", False),
+        (PLACED, FIELD, "Name:  cart\nSelector:  zone=north-3c\nSession Affinity:  None", True),
+        (PLACED, FIELD, "Name:  cart\nSelector:  <none>\nSession Affinity:  None", False),
+        (MOUNTED, FIELD, "Name:  cart\n  /db from data (ro)\nSession Affinity:  None", True),
+        (MOUNTED, FIELD, "Name:  cart\n  /db from data (rw)\nSession Affinity:  None", False),
         (MADE, ITSELF, "NAME   TYPE\ncart   ClusterIP", True),
         (MADE, ITSELF, "NAME   TYPE\ncarts   ClusterIP", False),
         (DELETED, ITSELF, 'Error from server (NotFound): services "cart" not found', True),

@@ -2,6 +2,8 @@
 
 import re
 
+from kubedrill.apps.own.fitting import mappings_in
+from kubedrill.formats.documents import Json
 from kubedrill.formats.plan import Root
 from kubedrill.formats.scenario import Evidence
 
@@ -19,6 +21,7 @@ _DESCRIBED = {
     "Secret": r"^\S+: +\d+ bytes$",
     "Service": "^Session Affinity:",
     "ServiceAccount": "^Image pull secrets:",
+    "StatefulSet": "^Update Strategy:",
 }
 
 
@@ -44,19 +47,30 @@ def _shows_record(piece: Evidence, output: str) -> bool:
 def _shows_object(root: Root, piece: Evidence, output: str) -> bool:
     """Its name in a list is not enough, unless it is the fault that it exists."""
     change, is_root = root.change, piece.about == label(root)
-    name = _name(piece).pattern if piece.about else ""
+    name, kind = _name(piece).pattern if piece.about else "", (piece.about or "").partition("/")[0]
+    of_kind = rf'^ {{0,2}}kind: {kind}$|^( {{4}}| {{12}})"kind": "{kind}"'
+    whole = [
+        re.compile(rf'(?m)^(Name:| {{2,4}}name:| +"name":) +"?{name}(?!-)'),
+        re.compile(f"(?m){of_kind}|{_DESCRIBED.get(kind, of_kind)}"),
+    ]
     if piece.contains or (is_root and change.before is None):
-        wanted = [re.compile(name), *map(_pattern, piece.contains)]
+        ways = [[re.compile(name), *map(_pattern, piece.contains)]]
+        # `kubectl describe` has words of its own for the fields, but shows their values.
+        if is_root and change.before and (new := _described(change.after) - _described(change.before)):
+            ways.append([*whole, *map(_pattern, new)])
     elif is_root and change.after is None:
-        wanted = [re.compile(rf'(?i){change.entity.kind}\S* "{name}" not found')]
+        ways = [[re.compile(rf'(?i){change.entity.kind}\S* "{name}" not found')]]
     else:
-        kind = (piece.about or "").partition("/")[0]
-        of_kind = rf'^ {{0,2}}kind: {kind}$|^( {{4}}| {{12}})"kind": "{kind}"'
-        wanted = [
-            re.compile(rf'(?m)^(Name:| {{2,4}}name:| +"name":) +"?{name}(?!-)'),
-            re.compile(f"(?m){of_kind}|{_DESCRIBED.get(kind, of_kind)}"),
-        ]
-    return any(all(one.search(part) for one in wanted) for part in _objects(output))
+        ways = [whole]
+    return any(all(one.search(part) for one in way) for way in ways for part in _objects(output))
+
+
+def _described(item: Json | None) -> set[str]:
+    """The texts in its spec, and its read-only mounts."""
+    parts = list(mappings_in((item or {}).get("spec")))
+    mounts = (one for one in parts if one.get("readOnly") and "mountPath" in one)
+    texts = {value for one in parts for value in one.values() if isinstance(value, str) and value}
+    return texts | {f"{one['mountPath']} from {one['name']} (ro" for one in mounts}
 
 
 def _objects(output: str) -> list[str]:
