@@ -43,7 +43,7 @@ def ranges_in(
         floats, histograms = (
             [series[one]] if one in series else series.get(f"{one}s") or [] for one in ("value", "histogram")
         )
-        found = [
+        found: list[Json] = [
             {"metric": labels, "values": floats},
             *(classic_series(labels, histograms) if histograms else ()),
         ]

@@ -12,6 +12,7 @@ from kubedrill.capture.exported.bundles.objects import relevant, versions_in
 from kubedrill.capture.exported.bundles.tails import last_time
 from kubedrill.capture.exported.files import read_one
 from kubedrill.capture.exported.logs.reading import LogFile, LogReader
+from kubedrill.capture.exported.manifests import Version
 from kubedrill.capture.exported.origins import Origin, origin_in_bundle
 from kubedrill.capture.exported.times import Clock
 from kubedrill.capture.own import Scope
@@ -44,7 +45,7 @@ class Bundle:
             file for file, path in self._files.items() if any(one.search(path) for one in layout.alerts)
         ]
         self._namespaces: set[str] = set()
-        met = []
+        met: list[Version] = []
         for file, path in self._files.items():
             if where := next(filter(None, (one.search(path) for one in layout.objects)), None):
                 self._namespaces.add(namespace := where.groupdict().get("namespace", ""))

@@ -32,7 +32,7 @@ class Dating:
     def __init__(
         self, source: object, scope: Scope, clock: Clock, written_by: Callable[[Origin], int] | None
     ) -> None:
-        self._source, self._scope, self._clock, self._written_by = source, scope, clock, written_by
+        self._name, self._scope, self._clock, self._written_by = str(source), scope, clock, written_by
         self._last = 0
 
     def dated(self, lines: Iterable[tuple[int, Line]]) -> Dated:
@@ -55,7 +55,7 @@ class Dating:
             )
 
     def _take(self, line: Line, number: int, output: _Output) -> Dated:
-        where = f"{self._source}, line {number}" if number else self._source
+        where = f"{self._name}, line {number}" if number else self._name
         try:
             at = self._clock.read(line.time, where) if line.time else None
             if at is None and not self._written_by and (line.time == "" or output.above is None):

@@ -57,8 +57,11 @@ def joined(entries: Iterable[LogEntry], source: object, notes: Notes) -> Iterato
     """A container runtime cuts a long line into pieces, and may cut a credential in two."""
     begun: dict[object, str | None] = {}  # None once it is too long.
     for entry in entries:
+        if not ((cri := _CRI.match(entry.text)) or entry.partial or begun):
+            yield entry
+            continue
         stream = entry.attributes.get("stream")
-        if cri := _CRI.match(entry.text):
+        if cri:
             stream = cri[2]
             entry = entry._replace(text=entry.text[cri.end() :], time=cri[1], partial=cri[3] == "P")
         key = (entry.origin.get("namespace"), entry.origin.get("pod"), entry.origin.get("container"), stream)

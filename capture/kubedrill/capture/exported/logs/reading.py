@@ -79,7 +79,7 @@ class LogReader:
         if file.written_by:  # As in a live capture, the pod says which service it is, and not the program.
             known = self._pods.get(origin["pod"], {})
             origin["service"] = known.get("service") or origin["container"]
-        line = parse_entry(entry._replace(origin=origin))
+        line = parse_entry(entry._replace(origin=origin) if file.origin or file.written_by else entry)
         if "namespace" not in line.origin and "namespace" in (
             known := self._pods.get(line.origin.get("pod", ""), {})
         ):

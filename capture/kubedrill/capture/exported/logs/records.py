@@ -16,7 +16,7 @@ type Entries = list[LogEntry] | None
 
 
 def entries_in(record: Json, notes: Notes) -> Entries:
-    for read in RECORD_READERS.values():
+    for read in () if _TELLING_FIELDS.isdisjoint(record) else RECORD_READERS.values():
         if (entries := read(record, notes)) is not None:
             return entries
     return None
@@ -130,6 +130,11 @@ def _without(record: Json, *names: str) -> Json:
     return {name: value for name, value in record.items() if name not in names}
 
 
+# Each reader needs one of these. Most records are a program's own, and are spared the readers.
+_TELLING_FIELDS = {
+    *("resourceLogs", "resourceSpans", "resourceMetrics", "data", "line", "resource"),
+    *("container", "containerName", "kubernetes", "logtag", "_p", "stream"),
+}
 RECORD_READERS: dict[str, Callable[[Json, Notes], Entries]] = {
     "OTLP": _otlp,
     "Loki's query API": _loki,
