@@ -21,7 +21,8 @@ layers:
   nginx:
     keep: [sbin/nginx]
   traefik:
-    keep: [bin/traefik]
+    keep: []
+    static: [bin/traefik]
   gitea:
     keep: [bin/gitea, bin/git, share/git-core]
   valkey:

@@ -89,7 +89,7 @@ def test_pods_reach_nothing_beyond_their_namespace(kube, shells):
     ):
         target = kube.items("Pod", namespace, f"app={app}")[0]
         address = (
-            f"{target['status']['podIP']} {target['spec']['containers'][0]['ports'][0]['containerPort']}"
+            f"{target['status']['podIP']} {target['spec']['containers'][-1]['ports'][0]['containerPort']}"
         )
         assert one(f"kubectl exec deploy/cart -- python -c '{CONNECT}' {address}").strip() == str(reached)
 

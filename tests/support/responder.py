@@ -50,7 +50,7 @@ class Responding:
         pod = shell.items("pods -l app=cart")[0]
         node = shell(f"kubectl describe node {pod['spec']['nodeName']}")
         assert pod["metadata"]["name"] in node
-        assert "shop-monitoring" not in node
+        assert [name for name in ("prometheus", "coredns", "kube-proxy-") if name in node] == []
 
     def test_it_sees_only_its_own_volumes(self, shell, kube):
         name = f"other-than-{shell.namespace[-6:]}"

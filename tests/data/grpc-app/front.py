@@ -10,6 +10,7 @@ quote = grpc.insecure_channel(os.environ["PRICES"]).unary_unary("/Prices/Quote")
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
+        print("The password is", os.environ["PW"])
         known = (
             self.rfile.read(int(self.headers["Content-Length"])) == f"password={os.environ['PW']}".encode()
         )
@@ -32,5 +33,4 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
 
-print("The password is", os.environ["PW"])
 ThreadingHTTPServer(("", 8080), Handler).serve_forever()

@@ -36,7 +36,7 @@ def played(folder):
         login = log_in(folder / "login", host := f"127.0.0.1:{port}")
         edited(app / "objects.yaml", "python-with-grpc", push_python_with_grpc(host, folder, login))
         environment = os.environ | {"DOCKER_CONFIG": str(login), "DOCKER_HOST": f"unix://{folder}/none.sock"}
-        options = ["--app", app, "--seed", 1, "--difficulty", "easy", "--out", folder / "set"]
+        options = ["--app", app, "--seed", 2, "--difficulty", "easy", "--out", folder / "set"]
         kubedrill("generate", "scaled-to-zero", *options, env=environment)
     (incident,) = folder.glob("set/incidents/*")
     return incident
