@@ -32,7 +32,7 @@ def opened(browser, runs, name, width=1280):
 
 
 def drawn_times(page, day):
-    """Of the error plot: the time at which each mark is drawn, going by the axis; and where users' line ends."""
+    """Of the error plot: when each mark is drawn, going by the axis, and where the line of users ends."""
     plot = page.locator("article:visible svg.plot").first
     start, _, end = (
         datetime.fromisoformat(f"{datetime.fromtimestamp(day, UTC):%F}T{text}Z").timestamp()
