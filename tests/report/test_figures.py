@@ -39,7 +39,7 @@ def test_errors_begin_after_the_fault_and_stay_up_to_the_end(overview):
     errors, traffic = users_errors(overview), overview.traffic
     first = next(place for place, share in enumerate(errors) if share)
     assert traffic.start + first * traffic.step >= marks(overview)["fault"] - 1e-3
-    assert errors[-4:] == [0.167] * 4
+    assert errors[-4:] == [round(2 / requests, 3) for requests in (12, 11, 12, 12)]  # As the spans count.
 
 
 def test_the_page_is_marked_when_it_fired_and_a_standing_alert_is_not(overview):
