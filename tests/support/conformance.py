@@ -18,7 +18,9 @@ class Conformance:
 
     def test_monitoring_answers_through_the_api(self, kube):
         monitor = monitoring.Monitor(kube, monitoring.NAMESPACE)
-        eventually(lambda: len(monitor.query('up{job="kubelet"} == 1')), len(kube.items("Node")))
+        nodes = len(kube.items("Node"))
+        eventually(lambda: len(monitor.query('up{job="kubelet", metrics_path=""} == 1')), nodes)
+        eventually(lambda: len(monitor.query('up{job="kubelet", metrics_path=~".*cadvisor"} == 1')), nodes)
 
     def test_a_wrong_tag_is_not_found(self, kube):
         create_namespace(kube, "pull")

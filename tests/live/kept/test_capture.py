@@ -16,7 +16,7 @@ import yaml
 from kubedrill.capture.live.logs import read_logs
 from kubedrill.capture.own import Scope
 from kubedrill.cluster import clients
-from kubedrill.cluster.monitoring import Monitor
+from kubedrill.cluster.monitoring import Monitor, paging
 from kubedrill.cluster.waiting import ticks
 from kubedrill.drills import api_proxy
 from kubedrill.drills.api_view import Forward
@@ -159,7 +159,7 @@ def test_the_snapshot_has_every_source(incident):
     assert {item["metadata"]["name"] for item, how in shown if "MODIFIED" in how} >= {"settings", "web"}
     assert any('"BackOff"' in row["Body"] for row in rows(live, "events"))
     assert sum("invalid literal" in row["Body"] for row in rows(live, "logs")) in (1, 2)
-    (page,) = read_json(next(live.glob("snapshot/alerts/*alerting_state*")))["data"]["alerts"]
+    (page,) = paging(read_json(next(live.glob("snapshot/alerts/*alerting_state*")))["data"]["alerts"])
     assert page["annotations"]["summary"] == "Deployment web has not finished rolling out"
     assert "kube_deployment_status_replicas" in (live / "snapshot/metrics/service_web_raw.tsv").read_text()
     assert (live / "snapshot/attachments/broken-rollout.md").exists()

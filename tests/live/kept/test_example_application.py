@@ -2,7 +2,6 @@
 
 import pytest
 
-from kubedrill.cluster.monitoring import paging
 from tests.support import apps, kubedrill, read_json, rows
 from tests.support.exports import every_byte
 
@@ -38,7 +37,8 @@ def test_its_own_rule_fires_beside_ours(outcome):
     (page,) = outcome[0].glob("incidents/*/snapshot/alerts/*alerting_state*")
     fired = {
         (one["labels"]["alertname"], one["labels"]["service"])
-        for one in paging(read_json(page)["data"]["alerts"])
+        for one in read_json(page)["data"]["alerts"]
+        if not one["labels"]["alertname"].startswith(("Kube", "CPUThrottling"))  # The standard alerts.
     }
     assert fired == {("RequestErrorRate", "web"), ("NotesNotSaved", "web")}
 
