@@ -1,9 +1,13 @@
 """Rules for the source that import-linter cannot check."""
 
 import ast
+import re
 import subprocess
 import sys
 from collections import Counter, defaultdict
+from importlib.metadata import packages_distributions
+
+from packaging.utils import canonicalize_name
 
 from tests.support import CHECKOUT
 
@@ -28,9 +32,15 @@ def test_no_two_public_classes_share_a_name():
 
 
 def test_the_operators_program_needs_only_what_its_image_holds():
-    absent = ["cryptography", "docker", "h11", "markdown_it", "openai", "rattler", "rich", "stirrup", "typer"]
-    locked = (CHECKOUT / "cluster/kubedrill/cluster/locks/wheels/operator-libraries.lock").read_text()
-    absent = [name for name in absent if f"\n{name}==" not in locked]
+    lock = (CHECKOUT / "cluster/kubedrill/cluster/locks/wheels/operator-libraries.lock").read_text()
+    held = {"kubedrill", *re.findall(r"^([\w-]+)==", lock, re.MULTILINE)}
+    absent = [
+        module
+        for module, packages in packages_distributions().items()
+        if not held & {canonicalize_name(package) for package in packages}
+        and module not in sys.stdlib_module_names
+    ]
+    assert "typer" in absent
     program = f"import sys; sys.modules.update(dict.fromkeys({absent})); import kubedrill.operator.service"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -1,5 +1,6 @@
 """A sandbox whose commands have kubectl, curl and promql for one live incident."""
 
+import json
 import shlex
 import shutil
 import threading
@@ -8,7 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import yaml
+
 from kubedrill.agent.sandbox import PROGRAMS, CommandResult, Limits, Sandbox, Workspace
+from kubedrill.formats.documents import Json
 
 KUBECONFIG_FILE = "kubeconfig"
 TOOLS = "on-call"
@@ -28,6 +32,13 @@ def furnish(folder: Path) -> None:
         shutil.copyfile(OWN_PROGRAMS / name, folder / place).chmod(0o755)
     # What a runbook for OpenShift asks of oc is mostly kubectl's.
     shutil.copy(folder / "unattended/kubectl", folder / "unattended/oc")
+
+
+def write_home(home: Path, kubeconfig: Json, page: list[Json]) -> None:
+    files = {KUBECONFIG_FILE: yaml.safe_dump(kubeconfig), "page.json": json.dumps(page, indent=2)}
+    for name, text in files.items():
+        (home / name).write_text(text, encoding="utf-8")
+        (home / name).chmod(0o644)  # For the sandbox's user. The folder around it is closed.
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Opens a sandbox that has kubectl, helm, curl and promql, for a drill or for a snapshot that is served."""
 
-import json
 import logging
 import tarfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,15 +7,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import yaml
-
 from kubedrill.agent import live
 from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.sandbox import Sandbox
 from kubedrill.agent.sandboxes import open_sandbox
 from kubedrill.cluster import engine, tools
 from kubedrill.cluster.images.layers import layer
-from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import BadInput
 
 _log = logging.getLogger(__name__)
@@ -56,10 +52,3 @@ def open_live(
     hosts = [*equipment.hosts, *(f"localhost:{port}" for port in ports)]
     with open_sandbox(_log.info, choice, replace(equipment, hosts=hosts)) as sandbox:
         yield live.Live(sandbox, programs, variables)
-
-
-def write_home(home: Path, kubeconfig: Json, page: list[Json]) -> None:
-    files = {live.KUBECONFIG_FILE: yaml.safe_dump(kubeconfig), "page.json": json.dumps(page, indent=2)}
-    for name, text in files.items():
-        (home / name).write_text(text, encoding="utf-8")
-        (home / name).chmod(0o644)  # For the sandbox's user. The folder around it is closed.

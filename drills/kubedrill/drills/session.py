@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from kubedrill.agent.live import KUBECONFIG_FILE
-from kubedrill.agent.live_sandbox import write_home
+from kubedrill.agent.live import KUBECONFIG_FILE, write_home
 from kubedrill.cluster.health import seconds
 from kubedrill.cluster.images.catalogue import reference, relocated
 from kubedrill.cluster.monitoring import Monitor

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from kubedrill.agent.attempt import Assignment
 from kubedrill.agent.equipment import Equipment
-from kubedrill.agent.live_sandbox import open_live, tools_for, write_home
+from kubedrill.agent.live import write_home
+from kubedrill.agent.live_sandbox import open_live, tools_for
 from kubedrill.agent.prompting import PROMPTS
 from kubedrill.cluster.manifests import render_text
 from kubedrill.formats import paths
