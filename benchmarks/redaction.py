@@ -38,9 +38,8 @@ def redact(incident: IncidentFolder, counts: Counter[str]) -> None:
     """Counts the rows that redaction changes, and the pieces of evidence that fewer rows then hold."""
     plan = incident.verified().plan
     before = {source: rows(incident.snapshot, source) for source in FILES}
-    changes = [*plan.baseline, *(one for role in plan.changes_by_role().values() for one in role)]
     # The snapshot's Secrets are hidden already, but the plan has their values.
-    objects = [change.after for change in changes if change.after]
+    objects = [change.after for change in plan.all_changes() if change.after]
     redactor = Redactor([*objects, *(json.loads(row["Body"]) for row in before["objects"])], [])
     shown = redactor.material(Material(before["logs"], [], [], before["traces"], [], None, []))
     after: Json = {"logs": list(shown.logs), "traces": list(shown.spans)}

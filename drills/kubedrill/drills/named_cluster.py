@@ -55,7 +55,7 @@ def _unguarded(kube: Kube, account: str) -> str | None:
 
 def fence(kube: Kube, plan: Plan) -> None:
     """Limits what the namespace's pods can reach, and how much it can take. It goes with the namespace."""
-    changes = [*plan.baseline, *(change for part in plan.changes_by_role().values() for change in part)]
+    changes = plan.all_changes()
     policies = [one.after["spec"] for one in changes if one.after and one.entity.kind == "NetworkPolicy"]
     limited = {
         spec.get("podSelector", {}).get("matchLabels", {}).get("app")

@@ -131,6 +131,14 @@ class Plan(Strict):
             "decoy": [decoy.change for decoy in self.decoys],
         }
 
+    def all_changes(self) -> list[Change]:
+        """The baseline, and then those of every role."""
+        return [*self.baseline, *(change for part in self.changes_by_role().values() for change in part)]
+
+    def versions(self) -> list[Json]:
+        """Each object that it holds, as it is before and after each change."""
+        return [item for change in self.all_changes() for item in (change.before, change.after) if item]
+
     def kinds(self) -> list[str]:
         """Those that are watched in its namespace."""
         used = {change.entity.kind for change in self.baseline}

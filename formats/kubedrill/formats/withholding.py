@@ -160,8 +160,7 @@ def _as_deployed(plan: Plan) -> Secrets:
 
 
 def _secrets_in(plan: Plan) -> Iterator[Json]:
-    changes = [*plan.baseline, *(change for part in plan.changes_by_role().values() for change in part)]
-    return (one for each in changes for one in (each.before, each.after) if one and one["kind"] == "Secret")
+    return (one for one in plan.versions() if one["kind"] == "Secret")
 
 
 def _as_edit(value: str, name: str, key: str, originals: dict[tuple[str, str], str]) -> _Pieces | None:

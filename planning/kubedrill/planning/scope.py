@@ -32,8 +32,7 @@ def require_own(plan: Plan) -> None:
     # Clearing up removes whatever has the namespace's name as its owner.
     if not _NAMESPACE_NAME.fullmatch(plan.namespace) or plan.namespace in (SHARED, CLUSTER):
         raise BadInput(f"its plan's namespace cannot be named {plan.namespace!r}")
-    changes = [*plan.baseline, *(change for part in plan.changes_by_role().values() for change in part)]
-    for item in (item for change in changes for item in (change.before, change.after) if item):
+    for item in plan.versions():
         try:
             entity, owner = Entity.of(item), item["metadata"].get("labels", {}).get(OWNER)
         except (KeyError, AttributeError, TypeError) as error:
@@ -45,6 +44,7 @@ def require_own(plan: Plan) -> None:
             own = (entity.kind in CLUSTER_WIDE or is_namespace) and owner == plan.namespace
         if not own:
             raise BadInput(f"its plan changes {entity}, which is not the incident's own")
+    changes = plan.all_changes()
     made = {change.entity for change in changes if change.before is None}
     opens = plan.baseline and plan.baseline[0].entity.kind == "Namespace" and not plan.baseline[0].before
     if not opens or any(change.entity not in made for change in changes):

@@ -118,6 +118,4 @@ def _between(start: datetime, end: datetime) -> float:
 
 
 def _secrets(plan: Plan) -> list[Json]:
-    changes = [*plan.baseline, *(change for part in plan.changes_by_role().values() for change in part)]
-    versions = (item for change in changes for item in (change.before, change.after) if item)
-    return [item for item in versions if item.get("kind") == "Secret" and "metadata" in item]
+    return [item for item in plan.versions() if item.get("kind") == "Secret" and "metadata" in item]
