@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Protocol
 
-from kubedrill.capture.redaction import SHORTEST_SOUGHT, Redactor
+from kubedrill.capture.redaction import Redactor
+from kubedrill.capture.repeats import SHORTEST_SOUGHT
 from kubedrill.capture.writer import Material, write_material
 from kubedrill.formats import paths
 from kubedrill.formats.captured import Capture, CapturedFolder, evidence_sha256

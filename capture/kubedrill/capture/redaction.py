@@ -23,7 +23,6 @@ from kubedrill.capture.credentials.names import Suspicion, suspicion_of
 from kubedrill.capture.credentials.text import CUES, IN_COMMANDS, NAMED, Find, credentials_in
 from kubedrill.capture.credentials.values import is_credential
 from kubedrill.capture.objects import placeholder
-from kubedrill.capture.repeats import SHORTEST_SOUGHT as SHORTEST_SOUGHT
 from kubedrill.capture.repeats import Repeats
 from kubedrill.capture.writer import Material
 from kubedrill.formats.cluster_record import ClusterRecord

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from kubedrill.capture.credentials import Span
 from kubedrill.capture.credentials.names import Suspicion
-from kubedrill.capture.credentials.values import is_credential
+from kubedrill.capture.credentials.values import judged
 
 # Between two arguments, whether a shell has them or they are a printed list.
 _GAP = r"""(?:["']?(?:,?(?:[ \t]|\\\n)++|,))"""
@@ -64,8 +64,7 @@ CUES = [cue for cue, _ in _PATTERNS]
 def passwords_in_commands(text: str, cues: set[str]) -> Iterator[Span]:
     for cue, pattern in _PATTERNS:
         for match in re.finditer(pattern, text) if cue in cues else ():
-            if is_credential(match[match.lastindex or 0], Suspicion.PASSWORD):
-                yield match.span(match.lastindex or 0)
+            yield from judged(match, Suspicion.PASSWORD)
 
 
 def passwords_by_argument(arguments: Sequence[object]) -> dict[int, Span]:

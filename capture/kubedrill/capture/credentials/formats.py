@@ -8,7 +8,7 @@ from kingfisher_sdk import Rules, Scanner
 
 from kubedrill.capture.credentials import Span
 from kubedrill.capture.credentials.names import Suspicion
-from kubedrill.capture.credentials.values import is_credential
+from kubedrill.capture.credentials.values import judged
 
 # The scanner passes over these when they are cut short, or when the other half of a pair is missing.
 _PREFIXES = ["AKIA", "ASIA", "AIza", "github_pat_", "glpat-", "sk_live_", "rk_live_", "sk-"]
@@ -46,9 +46,7 @@ CUES = [cue for cue, _, _ in _FORMATS]
 def known_formats(text: str, cues: set[str]) -> Iterator[tuple[Span, str]]:
     for cue, kind, pattern in _FORMATS:
         for match in pattern.finditer(text) if cue in cues else ():
-            value = match[match.lastindex or 0]
-            if is_credential(value, Suspicion.PASSWORD):
-                yield match.span(match.lastindex or 0), kind
+            yield from ((span, kind) for span in judged(match, Suspicion.PASSWORD))
 
 
 def tokens_in(text: str) -> set[str]:

@@ -6,7 +6,13 @@ from itertools import islice
 
 from kubedrill.capture.credentials import Span
 from kubedrill.capture.credentials.names import Suspicion, names_an_identifier, suspicion_of
-from kubedrill.capture.credentials.values import is_credential, is_location, looks_random, random_segments
+from kubedrill.capture.credentials.values import (
+    is_credential,
+    is_location,
+    judged,
+    looks_random,
+    random_segments,
+)
 
 _REACH = 4000  # Of a list or a map. With no limit, a text could take time by the square of its length.
 _NEAR_CHARACTERS, _NEAR_WORDS = 80, 8
@@ -63,23 +69,23 @@ def named_values(text: str) -> Iterator[Span]:
         yield from _linked(name, lead, suspicion)
         yield from _near(text, end, 1 if in_path else _NEAR_WORDS)
         if (" as " in lead or " is " in lead) and (before := _BEFORE.search(text, start, name.start())):
-            yield from _judged(before, Suspicion.RANDOM)
+            yield from judged(before, Suspicion.RANDOM)
         if "name" in lead and (before := _VALUE_FIRST.search(text, start, name.start())):
-            yield from _judged(before, suspicion)
+            yield from judged(before, suspicion)
 
 
 def entries(text: str, start: int, end: int, suspicion: Suspicion) -> Iterator[Span]:
     """The credentials in a list, a map or a file that has a telling name."""
     for entry in _ENTRY.finditer(text, start, end):
         if (entry.lastindex or 0) > 1:
-            yield from _judged(entry, suspicion_of(entry["name"], suspicion) if entry["name"] else suspicion)
+            yield from judged(entry, suspicion_of(entry["name"], suspicion) if entry["name"] else suspicion)
 
 
 def _linked(name: re.Match[str], lead: str, suspicion: Suspicion) -> Iterator[Span]:
     """The value that the syntax gives to the name. The less sure that is, the more its looks decide."""
     text = name.string
     if element := _ELEMENT.match(text, name.end()):
-        yield from _judged(element, suspicion)
+        yield from judged(element, suspicion)
         return
     if lead == "[" and (section := _SECTION.match(text, name.end(), name.end() + _REACH)):
         yield from entries(text, *section.span(1), min(suspicion, Suspicion.UNUSUAL))
@@ -104,10 +110,10 @@ def _linked(name: re.Match[str], lead: str, suspicion: Suspicion) -> Iterator[Sp
         is_pair = sign == "," and _ENDS_PAIR.match(text, quoted.end())
         sure = assigned or is_option or is_pair or (not sign and suspicion == Suspicion.PASSWORD)
         if name[0].lower() == "secret" and (
-            not sure or re.fullmatch(r"[a-z\d-]+/[a-z\d.-]+", _value(quoted))
+            not sure or re.fullmatch(r"[a-z\d-]+/[a-z\d.-]+", quoted[quoted.lastindex or 0])
         ):
             suspicion = Suspicion.RANDOM  # Kubernetes names a Secret so.
-        yield from _judged(quoted, suspicion if sure else min(suspicion, Suspicion.UNUSUAL))
+        yield from judged(quoted, suspicion if sure else min(suspicion, Suspicion.UNUSUAL))
     elif _CODE.match(text, at):
         return
     elif assigned:
@@ -122,9 +128,9 @@ def _linked(name: re.Match[str], lead: str, suspicion: Suspicion) -> Iterator[Sp
             and _ENDS_LINE.match(text, bare.end())
         )
         if is_option or is_setting:
-            yield from _judged(bare, suspicion)
+            yield from judged(bare, suspicion)
         elif not _LABEL.match(bare[1]):
-            yield from _judged(bare, min(suspicion, Suspicion.UNUSUAL))
+            yield from judged(bare, min(suspicion, Suspicion.UNUSUAL))
 
 
 def _assigned(link: re.Match[str], lead: str, suspicion: Suspicion) -> Iterator[Span]:
@@ -147,7 +153,7 @@ def _assigned(link: re.Match[str], lead: str, suspicion: Suspicion) -> Iterator[
         suspicion = min(suspicion, Suspicion.RANDOM)  # A part of a longer name, such as an ARN.
     # On a line of its own, as in a file of settings, a value may have spaces.
     whole = starts_line and suspicion >= Suspicion.TOKEN and is_credential(bare[1], suspicion)
-    yield from _judged((whole and _LINE.match(text, at, at + _REACH)) or bare, suspicion)
+    yield from judged((whole and _LINE.match(text, at, at + _REACH)) or bare, suspicion)
 
 
 def _end_of_collection(text: str, at: int, lead: str) -> int | None:
@@ -183,12 +189,3 @@ def _near(text: str, at: int, most: int) -> Iterator[Span]:
                 start = word.end() - len(word[0].lstrip(":="))
                 yield start, start + len(text[start:done].rstrip(".:"))
         previous = value or previous
-
-
-def _value(match: re.Match[str]) -> str:
-    return match[match.lastindex or 0]
-
-
-def _judged(match: re.Match[str], suspicion: Suspicion) -> Iterator[Span]:
-    if is_credential(_value(match), suspicion):
-        yield match.span(match.lastindex or 0)

@@ -1,6 +1,7 @@
 """Whether a value could be a credential, going by its looks."""
 
 import re
+from collections.abc import Iterator
 
 from kubedrill.capture.credentials import Span
 from kubedrill.capture.credentials.names import Suspicion
@@ -47,6 +48,12 @@ def is_credential(value: str, suspicion: Suspicion) -> bool:
     if suspicion == Suspicion.UNUSUAL and len(value) >= _SHORTEST_UNUSUAL and _MIXED.match(value):
         return True
     return looks_random(value)
+
+
+def judged(match: re.Match[str], suspicion: Suspicion) -> Iterator[Span]:
+    """Where its last group is, if that could be a credential."""
+    if is_credential(match[group := match.lastindex or 0], suspicion):
+        yield match.span(group)
 
 
 def is_location(value: str) -> bool:
