@@ -1,6 +1,7 @@
 """An alert's labels, with the pod, container and node that a person would look up from them."""
 
 from kubedrill.cluster.kube import Kube
+from kubedrill.cluster.provider import holds
 from kubedrill.formats.documents import Json
 from kubedrill.formats.runbook.alerts import STANDARD, WORKLOADS
 
@@ -12,11 +13,11 @@ def labels_for(alert: Json, kube: Kube, namespace: str) -> dict[str, str]:
         for name in {"pod", "container"} - standard.labels:
             labels.pop(name, None)
     if pods := _pods(labels, kube, namespace):
-        pod = max(pods, key=lambda pod: (not _is_ready(pod), pod["metadata"]["creationTimestamp"]))
+        pod = max(pods, key=lambda pod: (not holds(pod), pod["metadata"]["creationTimestamp"]))
         found = {"pod": pod["metadata"]["name"], "container": _container(pod)}
         return found | ({"node": node} if (node := pod["spec"].get("nodeName")) else {}) | labels
     if standard and "node" in standard.labels:
-        down = [one["metadata"]["name"] for one in kube.items("Node") if not _is_ready(one)]
+        down = [one["metadata"]["name"] for one in kube.items("Node") if not holds(one)]
         return ({"node": down[0]} if down else {}) | labels
     return labels
 
@@ -33,11 +34,6 @@ def _pods(labels: dict[str, str], kube: Kube, namespace: str) -> list[Json]:
 
 def _owners(item: Json) -> set[tuple[str, str]]:
     return {(owner["kind"], owner["name"]) for owner in item["metadata"].get("ownerReferences", [])}
-
-
-def _is_ready(item: Json) -> bool:
-    conditions = item.get("status", {}).get("conditions", [])
-    return any(one["type"] == "Ready" and one["status"] == "True" for one in conditions)
 
 
 def _container(pod: Json) -> str:

@@ -102,7 +102,8 @@ class Snapshot:
         if not self._alerts:
             return {}
         firing = [alert for alert in self._alerts[-1] if alert["state"] == "firing"]
-        return {name: name in subjects(self._alerts[0]) for name in subjects(firing)}
+        from_the_start = subjects(self._alerts[0])
+        return {name: name in from_the_start for name in subjects(firing)}
 
     @cached_property
     def _alerts(self) -> list[list[Json]]:
