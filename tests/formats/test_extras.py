@@ -19,8 +19,8 @@ from kubedrill.formats.extras import require_extra
             ["kubedrill[x] @ git+https://git.invalid/k@ab"],
         ),
         (
-            {"url": "https://files.invalid/k.whl", "archive_info": {}},
-            ["kubedrill[x] @ https://files.invalid/k.whl"],
+            {"url": "http://localhost/checkout", "archive_info": {}},
+            ["kubedrill[x] @ http://localhost/checkout"],
         ),
     ],
 )

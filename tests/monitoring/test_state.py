@@ -10,7 +10,7 @@ from kubedrill.cluster import manifests
 from kubedrill.formats.runbook.alerts import STANDARD
 from monitoring import state_exporter
 from monitoring.state_series import RESOURCES, _amount
-from tests.support import by_scenario, rows
+from tests.support import CHECKOUT, by_scenario, rows
 
 
 @pytest.fixture
@@ -63,3 +63,8 @@ def test_no_standard_alert_pages_and_runbooks_know_the_labels_of_each():
             set(re.findall(r"\$labels\.(\w+)", rule["annotations"]["summary"]))
             <= STANDARD[rule["alert"]].labels
         )
+
+
+def test_the_exporter_and_prometheus_take_the_same_namespaces_for_ours():
+    settings = (CHECKOUT / "manifests/monitoring/prometheus.yaml").read_text()
+    assert re.findall("&ours (.+)", settings) == [state_exporter.OURS.pattern]
