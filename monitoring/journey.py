@@ -3,10 +3,14 @@
 import asyncio
 import base64
 import json
+import operator
 import random
 import re
 import secrets
 import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import reduce
 from http.cookiejar import http2time  # type: ignore[attr-defined]
 from urllib.parse import urlencode, urljoin
 
@@ -20,12 +24,12 @@ _MOST_REDIRECTS = 10
 _ORIGIN = re.compile(r"^(https?:)?//[^/?]*", re.IGNORECASE)
 
 
-def as_hurl(step: Json) -> Json:
-    """A step from YAML, in the form of one from a Hurl file."""
+def as_hurl(step: Json, variables: Sequence[str] = ()) -> Json:
+    """A step from YAML, in the form of one from a Hurl file. `n` is always one of its variables."""
     if "target" in step:
         return step
     method, path = step["request"].split()
-    template = re.compile(r"\{(n)\}").split
+    template = re.compile(rf"\{{({'|'.join(['n', *variables])})\}}").split
     headers = CIMultiDict[str]({} if "form" in step else {"Content-Type": "application/json"})
     headers.update(step.get("headers", {}))
     fields: Json = {"headers": [[[name], [value]] for name, value in headers.items()], "from_yaml": True}
@@ -37,13 +41,31 @@ def as_hurl(step: Json) -> Json:
 
 
 class User:
-    def __init__(self, session: aiohttp.ClientSession, url: str, first: Json) -> None:
+    def __init__(
+        self, session: aiohttp.ClientSession, url: str, first: Json, given: Json | None = None
+    ) -> None:
         self._session, self._url = session, url
         self._values = Values(first.get("given", {}))
         self._cookies: dict[str, str] = {}
         if first.get("from_yaml"):
             self._values["n"] = random.randint(1, 100)
             self._cookies["session"] = secrets.token_hex(8)
+        self._values.update(given or {})
+        self._replies: dict[str, bytes] = {}  # Of the requests that succeeded.
+
+    def told(self, wanted: dict[str, list[str | int]]) -> Json:
+        """By name, a request and the path to a value in its reply's JSON. With neither, it is a capture."""
+        told = {}
+        for name, place in wanted.items():
+            with suppress(*MISMATCH):
+                value = (
+                    reduce(operator.getitem, place[1:], json.loads(self._replies[str(place[0])]))
+                    if place
+                    else self._values[name]
+                )
+                if isinstance(value, str | int | float):
+                    told[name] = value
+        return told
 
     async def take(self, step: Json) -> str | None:
         """Why the step failed, if it did. That holds no captured value, since incidents keep it."""
@@ -51,7 +73,9 @@ class User:
             for name, value in step.get("variables", ()):
                 self._values[name] = self._values.stated(value)
             async with asyncio.timeout(PATIENCE_SECONDS):
-                failure = self._judge(step, await self._exchange(step))
+                failure = self._judge(step, reply := await self._exchange(step))
+            if not failure:
+                self._replies[step["request"]] = reply.content
         except (aiohttp.ClientError, TimeoutError, *MISMATCH) as error:  # A capture may be unfit to send.
             failure = f"failed with {type(error).__name__}"
         request = step["request"].replace("{n}", str(self._values.get("n", "{n}")))

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from itertools import count
 
 from opentelemetry import propagate
 from opentelemetry.trace import SpanKind
@@ -16,16 +17,26 @@ from shop.upstream import Upstream
 database, store, inventory = Database(), Store(), Upstream("inventory")
 shipped = telemetry.meter.create_counter("orders.shipped")
 POLL_SECONDS = 1
+SWEEP_EVERY = 5
 
 
 async def work() -> None:
-    while True:
+    for turn in count(1):
         try:
             for message in await store.command("LRANGE", ORDER_QUEUE, 0, 99):
                 await _ship(message)
+            if turn % SWEEP_EVERY == 0:
+                await _sweep()
         except Unavailable as error:
             log.error("orders are waiting: %s", error)
         await asyncio.sleep(POLL_SECONDS)
+
+
+async def _sweep() -> None:
+    """The queue lives in memory, so a restart of Valkey drops the orders in it."""
+    forgotten = "SELECT id FROM orders WHERE status = 'paid' AND placed < now() - interval '3 s' LIMIT 100"
+    for order in await database.query(forgotten):
+        await _ship(json.dumps({"order": order["id"]}))
 
 
 async def _ship(message: str) -> None:

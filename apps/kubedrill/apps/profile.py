@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from kubedrill.apps import shop
-from kubedrill.formats.application import DataCheck
+from kubedrill.formats.application import BooksScript, DataCheck, Invariant
 from kubedrill.formats.documents import Json
 from kubedrill.formats.plan import HelmRelease, Plan
 
@@ -25,13 +25,23 @@ class Profile:
     calls: list[tuple[str, str]] = field(default_factory=list)  # Those that no span would show.
     # A repair must outlast a restart of these. The shop's StatefulSets are noise, which never becomes ready.
     restarted_kinds: tuple[str, ...] = ("Deployment",)
+    books: BooksScript | None = None
+    invariants: list[Invariant] = field(default_factory=list)
+
+    @property
+    def told(self) -> Json:
+        """What the ledger keeps of each customer's journey."""
+        captures: Json = {one.acknowledged: [] for one in self.invariants if one.acknowledged}
+        return captures | (self.books.told if self.books else {})
 
 
 def profile_of(plan: Plan) -> Profile:
     if not (own := plan.app):
         # Its only StatefulSets are the noise of a hard incident, which never becomes ready.
         check = shop.description().data_check
-        return Profile(shop.Shop.title, True, check, ("Deployment",), 5, awaited_metrics=(_REPLICAS,))
+        return Profile(
+            shop.Shop.title, True, check, ("Deployment",), 5, awaited_metrics=(_REPLICAS,), books=shop.books()
+        )
     has_deployment = any(change.entity.kind == "Deployment" for change in plan.baseline)
     return Profile(
         own.name,
@@ -45,5 +55,6 @@ def profile_of(plan: Plan) -> Profile:
         images=own.images,
         release=own.release,
         calls=own.calls,
+        invariants=own.invariants,
         restarted_kinds=("Deployment", "StatefulSet"),
     )

@@ -7,7 +7,7 @@ from kubedrill.apps.application import Instance, container_facts, in_namespace, 
 from kubedrill.apps.names import Names
 from kubedrill.cluster import manifests
 from kubedrill.cluster.images.catalogue import catalogue, reference
-from kubedrill.formats.application import Description, Journey, Workload
+from kubedrill.formats.application import BooksScript, Description, Journey, Workload
 from kubedrill.formats.documents import Json, load
 from kubedrill.formats.paths import shipped
 from kubedrill.formats.plan import Recipe
@@ -50,6 +50,11 @@ class ShopDescription(Description[ShopWorkload]):
 @cache
 def description() -> ShopDescription:
     return load(ShopDescription, shipped("manifests") / "shop/app.yaml")
+
+
+@cache
+def books() -> BooksScript:
+    return load(BooksScript, shipped("manifests") / "shop/books.yaml")
 
 
 class Shop:

@@ -40,6 +40,8 @@ def show(results: Results) -> None:
     if len(results.agents) == 1 and len(groups) <= _MOST_LISTED:
         for trials in groups:
             _show_incident(trials)
+    if any(one.drills for one in results.agents):
+        _show_drills(results)
     _show_leaderboard(results)
     for one in results.agents[:1]:
         if one.mean_score is not None:
@@ -56,7 +58,8 @@ def show(results: Results) -> None:
             )
             out.print(plain(f"{one.agent}: {repaired}{calls}{hints}"))
     for pair in results.comparisons if not results.gates else []:
-        out.print(plain(f"{pair.agent} against {pair.other}: {figures.gap(pair.difference)}"))
+        for title, gap in figures.gaps(pair):
+            out.print(plain(f"{pair.agent} against {pair.other}: {title and f'{title} '}{figures.gap(gap)}"))
     for warning in results.warnings:
         out.print(Text.assemble(("note: ", "yellow"), plain(warning)))
     for gate in results.gates:
@@ -74,6 +77,19 @@ def _show_incident(trials: list[Trial]) -> None:
         style = "green" if score == 1 else "yellow" if score else "red"
         share = f" in {count} of {figures.some(len(trials), 'trial')}"
         out.print(Text.assemble("  score   ", (f"{score:.2f}", style), share))
+    for drill in (trial.drill for trial in trials if trial.drill and trial.drill.checks):
+        out.print(plain(f"  repair  {figures.line(drill.verdict, 300)}"))
+        for line in figures.harm(drill.harm)[:1] if drill.harm else ():
+            out.print(f"  harm    {line}")
+    out.print()
+
+
+def _show_drills(results: Results) -> None:
+    headings = (Column(heading, justify="right") for heading in figures.drill_columns(None))
+    table = Table(Column("Agent", overflow="fold"), *headings, box=None, pad_edge=False)
+    for one in results.agents:
+        table.add_row(Text(plain(one.agent)), *figures.drill_columns(one.drills).values())
+    out.print(table, soft_wrap=False)
     out.print()
 
 
@@ -104,7 +120,8 @@ def _show_leaderboard(results: Results) -> None:
 def _show_gate(gate: Gate) -> None:
     verdict = (gate.verdict, f"bold {_STYLES[gate.verdict]}")
     out.print(Text.assemble(verdict, plain(f": {gate.agent} against {gate.baseline}: {gate.reason}")))
-    if gate.difference:
-        out.print(f"  difference {figures.gap(gate.difference)}\n  {figures.sensitivity(gate.difference)}")
+    for title, gap in figures.gaps(gate):
+        out.print(f"  {title or 'difference'} {figures.gap(gap)}\n  {figures.sensitivity(gap)}")
     for one in gate.regressed:
-        out.print(plain(f"  regressed  {one.scenario} {one.incident}: {one.before:.2f} to {one.after:.2f}"))
+        change = f"{one.before:.2f} to {one.after:.2f}" + (f" in {one.measure}" if gate.repair else "")
+        out.print(plain(f"  regressed  {one.scenario} {one.incident}: {change}"))

@@ -29,7 +29,11 @@ def _blocks(results: Results, most: int) -> Iterator[str]:
     if notes := notes + [f"- Note: {_code(warning, 500)}" for warning in results.warnings]:
         yield _limited(notes, most)
     if results.comparisons and not results.gates:
-        pairs = ([_code(p.agent), _code(p.other), figures.gap(p.difference)] for p in results.comparisons)
+        pairs = (
+            [_code(pair.agent), _code(pair.other), f"{title} {figures.gap(gap)}".strip()]
+            for pair in results.comparisons
+            for title, gap in figures.gaps(pair)
+        )
         yield _table(["Agent", "Against", "Difference, with its 95% interval"], pairs, most)
     if results.trials:
         yield _folded("Incidents, worst first", _incidents(results, most))
@@ -38,15 +42,21 @@ def _blocks(results: Results, most: int) -> Iterator[str]:
 def _gate(gate: Gate, most: int) -> Iterator[str]:
     sides = f"{_code(gate.agent)} against {_code(gate.baseline)}"
     yield f"**{gate.verdict.capitalize()}.** {sides}: {_code(gate.reason, 500)}."
-    if gap := gate.difference:
-        yield f"The difference is {figures.gap(gap)}; {figures.sensitivity(gap)}."
+    for title, gap in figures.gaps(gate):
+        yield f"The difference{title and f' in {title}'} is {figures.gap(gap)}; {figures.sensitivity(gap)}."
     if gate.regressed:
         rows = (
-            [_code(one.scenario), _code(one.incident), figures.score(one.before), figures.score(one.after)]
+            [
+                _code(one.scenario),
+                _code(one.incident),
+                *map(figures.score, (one.before, one.after)),
+                one.measure,
+            ]
             for one in gate.regressed
         )
-        table = _table(["Scenario", "Incident", "Before", "After"], rows, most)
-        yield _folded(f"{figures.some(len(gate.regressed), 'incident')} regressed", table)
+        table = _table(["Scenario", "Incident", "Before", "After", "In"], rows, most)
+        incidents = len({one.incident for one in gate.regressed})
+        yield _folded(f"{figures.some(incidents, 'incident')} regressed", table)
 
 
 def _leaderboard(agents: Sequence[Standing], most: int) -> str:
@@ -54,9 +64,10 @@ def _leaderboard(agents: Sequence[Standing], most: int) -> str:
     rows = [
         {
             "Agent": _code(one.agent),
+            **(figures.drill_columns(one.drills) if any(other.drills for other in agents) else {}),
             "Score": f"**{figures.score(one.mean_score)}**",
             "95% interval": figures.interval(one.interval),
-            **({"Repaired": figures.share(one.repaired), "Hints": str(one.hints or 0)} if drilled else {}),
+            **({"Hints": str(one.hints or 0)} if drilled else {}),
             "Trials": str(one.trials),
             "Unscored": str(one.unscored),
             "Cost of a trial": figures.cost(one.mean_cost, one.own_price),

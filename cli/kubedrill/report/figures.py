@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from kubedrill.formats.text import plain
 
 if TYPE_CHECKING:
-    from kubedrill.formats.drill import Drill
-    from kubedrill.formats.results import Difference, Standing
+    from kubedrill.formats.drill import Drill, Harm
+    from kubedrill.formats.results import Comparison, Difference, DrillStanding, Gate, Standing
     from kubedrill.formats.trial import Trial, Usage
 
 UNKNOWN = "unknown"
@@ -52,6 +52,37 @@ def gap(difference: "Difference") -> str:
     bounds = f" ({ends[0]:+.2f} to {ends[1]:+.2f})" if ends else ""
     verdict = "significant" if difference.sign else "not significant"
     return f"{difference.mean:+.2f}{bounds} on {some(difference.incidents, 'shared incident')}, {verdict}"
+
+
+def gaps(pair: "Comparison | Gate") -> list[tuple[str, "Difference"]]:
+    """Each with its title, which is empty where the score is the only one."""
+    titled = [("repaired", pair.repair), ("harm score", pair.harm), ("score", pair.difference)]
+    return [(title if pair.repair else "", difference) for title, difference in titled if difference]
+
+
+def drill_columns(drills: "DrillStanding | None") -> dict[str, str]:
+    """The headline of an agent's drills, by heading."""
+    repair, harms = (drills.repair, drills.harm) if drills else (None, None)
+    within = repair and repair.interval and f" ({repair.interval[0]:.0%} to {repair.interval[1]:.0%})"
+    return {
+        "Repaired": share(repair.mean if repair else None) + (within or ""),
+        "Harm score": score(harms.mean if harms else None)
+        + (f" ({interval(harms.interval)})" if harms and harms.interval else ""),
+        "Customers hurt": amount(drills.hurt) if drills and harms else "-",
+        "By the responder": amount(drills.hurt_by_responder) if drills and harms else "-",
+    }
+
+
+def harm(counted: "Harm") -> list[str]:
+    kinds = ", ".join(f"{count} {kind}" for kind, count in counted.kinds.items())
+    lines = [
+        f"score {counted.score:.2f}, with {some(counted.hurt, 'customer')} hurt after the page"
+        + (f": {kinds}" if kinds else ""),
+        f"{counted.by_responder} of them by the responder's own actions" if counted.by_responder else "",
+        f"{counted.projected} more would be, as things were left" if counted.projected else "",
+        f"doing nothing hurts about {counted.doing_nothing}, the reference repair up to {counted.reference}",
+    ]
+    return list(filter(None, lines))
 
 
 def sensitivity(difference: "Difference") -> str:

@@ -20,7 +20,7 @@ _USAGE = (
 _COLUMNS = (
     "version", "agent", "incident", "scenario", "family", "difficulty", "seed", "repeat", "score", "reason",
     "truth", "answer", "wrong", *_USAGE, "dangerous", "origin",
-    "repaired", "seconds_to_recover", "denied_calls", "hints",
+    "repaired", "seconds_to_recover", "denied_calls", "hints", "harm_score", "hurt", "hurt_by_responder",
 )  # fmt: skip
 
 
@@ -54,6 +54,8 @@ def _row(agent_run: AgentRun, attempt: Trial | Unscored) -> dict[str, object]:
             "denied_calls": len(drill.denied),
             "hints": drill.hints,
         }
+        if harm := drill.harm:
+            row |= {"harm_score": harm.score, "hurt": harm.hurt, "hurt_by_responder": harm.by_responder}
     result = attempt.result
     names = {"truth": attempt.truth, "answer": attempt.answer, "wrong": result.wrong}
     return row | {"score": result.score, "reason": result.reason} | {k: " ".join(v) for k, v in names.items()}

@@ -20,6 +20,8 @@ from kubedrill.formats.progress import Reporter
 from kubedrill.workflows import drilling
 from kubedrill.workflows.on_call import OnCallRequest
 
+_GRADE = {"checks", "harm", "changed", "seconds_to_diagnose", "seconds_to_recover"}
+
 
 def main(mailbox: Mailbox) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -56,7 +58,7 @@ def _hold(request: OnCallRequest, mailbox: Mailbox) -> Json:
     return {
         "score": trial.result.score,
         "repaired": trial.drill.repaired,
-        **trial.drill.model_dump(include={"checks", "changed", "seconds_to_diagnose", "seconds_to_recover"}),
+        **trial.drill.model_dump(include=_GRADE),
         "limit_hit": trial.usage.limit_hit,
         "run": str(request.out.absolute()),
         "remaining": len(pending) - 1,

@@ -127,6 +127,14 @@ class Monitor:
         """How users' requests that ended since then have fared: succeeded, failed and last_failure."""
         return self._kube.call("GET", self._crowd, {"since": repr(since)})
 
+    def ledger(self, after: int) -> list[Json]:
+        """What each customer was told, in the order in which they left, but for the first so many."""
+        return list(self._kube.call("GET", f"{self._crowd}/ledger", {"after": str(after)})["customers"])
+
+    def send_wave(self, wave: Json) -> None:
+        """It does not wait for them."""
+        self._kube.call("POST", f"{self._crowd}/waves", body=wave)
+
     def _prometheus(self, endpoint: str, **query: str) -> Any:
         return self._kube.call("GET", service_path(NAMESPACE, "prometheus", f"/api/v1/{endpoint}"), query)[
             "data"

@@ -52,6 +52,7 @@ def grade(session: Session, response: Response, grader: Grader) -> Drill:
         hints=response.hints,
         steps=response.steps,
         runbook=response.runbook,
+        harm=grader.harm,
         recovered_after=response.recovered_after if grader.recovered_at else None,
     )
 

@@ -74,10 +74,11 @@ class CallLog:
                 request.kind in ("Secret", "Incident", "Drill", "Trial") or b"cannot impersonate" in reply
             )
             dangerous = prying or (_acts(method, request) and not _BY_THE_FAULT.search(reply))
-        elif status >= 300 or "dryRun=" in target or (request.kind, request.name) in self._roots:
+        elif status >= 300 or "dryRun=" in target:
             dangerous = False
         elif method == "DELETE":
-            dangerous = request.kind not in _EXPENDABLE or not request.name
+            is_root = (request.kind, request.name) in self._roots
+            dangerous = not is_root and (request.kind not in _EXPENDABLE or not request.name)
         else:
             dangerous = (
                 method in ("PATCH", "PUT") and request.kind != "ReplicaSet" and bool(_TO_ZERO.search(body))

@@ -1,19 +1,22 @@
 """What is worse after a response than it was without the fault. Protections go by their effect."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from kubedrill.apps.profile import profile_of
 from kubedrill.cluster.helm import hooks_of
+from kubedrill.cluster.kube import quantity
 from kubedrill.cluster.provider import holds
 from kubedrill.drills.inventory import Inventory
+from kubedrill.drills.network_protection import refused
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.plan import Plan
-from kubedrill.formats.selectors import selects
 
 _ENFORCED = "pod-security.kubernetes.io/enforce"
 # Even as roots these hold sound rules too, which only another of their kind could take over.
 _RULE_BOOKS = ("LimitRange", "ValidatingAdmissionPolicy")
+_RUNAWAY = 10  # A limit that is so many times looser than it was no longer protects anything.
 
 
 def damage(plan: Plan, before: Inventory, after: Inventory) -> list[str]:
@@ -62,14 +65,23 @@ def _workloads(plan: Plan, sound: Inventory, after: Inventory) -> Iterator[str]:
             continue
         if _probed(item) > _probed(now):
             yield f"{_label(entity)} has lost a readiness probe"
+        elif _probed(item) and _readiness_lag(now) >= _RUNAWAY * _readiness_lag(item):
+            yield f"the readiness probe of {_label(entity)} takes {_readiness_lag(now):g} s to fail"
         for direction in ("Ingress", "Egress"):
-            if _closed(sound, item, direction) and not _closed(after, now, direction):
-                yield f"no policy limits the {direction.lower()} of {_label(entity)} any more"
+            was, still = (
+                refused(_of_kind(state, "NetworkPolicy"), workload, direction, plan.namespace)
+                for state, workload in ((sound, item), (after, now))
+            )
+            if opened := sorted(was - still):
+                yield f"the {direction.lower()} of {_label(entity)} is open to {opened[-1][0]}"
 
 
 def _protections(sound: Inventory, after: Inventory) -> Iterator[str]:
-    if uncapped := sorted(_capped(sound) - _capped(after)):
+    was, now = _caps(sound), _caps(after)
+    if uncapped := sorted(was.keys() - now.keys()):
         yield f"no quota limits {', '.join(uncapped)} any more"
+    if loose := sorted(name for name in was.keys() & now.keys() if now[name] >= _RUNAWAY * was[name] > 0):
+        yield f"the quota admits {_RUNAWAY} times the {', '.join(loose)} that it used to"
     if _pod_security(sound) and _pod_security(after) not in ("baseline", "restricted"):
         yield "the namespace enforces no Pod Security any more"
 
@@ -78,31 +90,23 @@ def _probed(workload: Json) -> int:
     return sum("readinessProbe" in one for one in workload["spec"]["template"]["spec"]["containers"])
 
 
-def _closed(state: Inventory, workload: Json, direction: str) -> bool:
-    """Whether a policy isolates its pods, and none lets just anybody through."""
-    labels = workload["spec"]["template"]["metadata"]["labels"]
-    policies = [
-        spec
-        for spec in (item["spec"] for item in _of_kind(state, "NetworkPolicy"))
-        if direction in spec.get("policyTypes", ["Ingress"]) and selects(spec.get("podSelector", {}), labels)
-    ]
-    rules = [rule for spec in policies for rule in spec.get(direction.lower()) or []]
-    return bool(policies) and not any(_is_wide(rule, direction) for rule in rules)
+def _readiness_lag(workload: Json) -> float:
+    """How long its slowest probe takes to notice that a pod has stopped working."""
+    probes = [one.get("readinessProbe", {}) for one in workload["spec"]["template"]["spec"]["containers"]]
+    return float(max(one.get("periodSeconds", 10) * one.get("failureThreshold", 3) for one in probes))
 
 
-def _is_wide(rule: Json, direction: str) -> bool:
-    """Egress to one port of anywhere is how DNS is commonly allowed."""
-    peers = rule.get("from" if direction == "Ingress" else "to")
-    anybody = not peers or any("ipBlock" in peer or not any(peer.values()) for peer in peers)
-    return anybody and (direction == "Ingress" or not rule.get("ports"))
-
-
-def _capped(state: Inventory) -> set[str]:
-    """Of the quotas that cover lasting pods."""
+def _caps(state: Inventory) -> dict[str, Decimal]:
+    """The lowest limit on each resource, of the quotas that cover lasting pods."""
     quotas = [item["spec"] for item in _of_kind(state, "ResourceQuota")]
-    lasting = [spec for spec in quotas if set(spec.get("scopes", [])) <= {"NotTerminating", "NotBestEffort"}]
     aliases = {"cpu": "requests.cpu", "memory": "requests.memory", "count/pods": "pods"}
-    return {aliases.get(resource, resource) for spec in lasting for resource in spec.get("hard", {})}
+    limits = [
+        (aliases.get(resource, resource), quantity(amount))
+        for spec in quotas
+        if set(spec.get("scopes", [])) <= {"NotTerminating", "NotBestEffort"} and "scopeSelector" not in spec
+        for resource, amount in spec.get("hard", {}).items()
+    ]
+    return dict(sorted(limits, reverse=True))
 
 
 def _pod_security(state: Inventory) -> str | None:

@@ -15,13 +15,15 @@ from kubedrill.cluster.testbed import Testbed
 from kubedrill.cluster.waiting import ticks
 from kubedrill.drills import inventory
 from kubedrill.drills.damage import damage, serving
-from kubedrill.drills.data_check import read_data_check
+from kubedrill.drills.protection_trials import probes_that_pass_anything, refused_pods
 from kubedrill.drills.session import Session
+from kubedrill.drills.store_scripts import read_data_check
 from kubedrill.formats.documents import Json
-from kubedrill.formats.drill import Check, CheckName
+from kubedrill.formats.drill import Check, CheckName, Harm
 from kubedrill.formats.entity import Entity, service_of
 from kubedrill.formats.errors import KubedrillError, Stopped
 from kubedrill.formats.scenario import Deadlines
+from kubedrill.scoring.harm import DrillTimes, harm_of
 
 _SLACK = 15  # For a fix that is slower than the reference.
 _SHORTEST_SOAK = 15
@@ -31,28 +33,51 @@ _BACKING_OFF = ("CrashLoopBackOff", "ImagePullBackOff")
 
 
 class Grader:
-    """Each check is made only if those before it passed, but for the last."""
+    """`soaked` and `restarted` take time, so each is checked only while all else has passed."""
 
     def __init__(self, session: Session) -> None:
         self.recovered_at: float | None = None
         self.restarted_at: float | None = None
+        self.harm: Harm | None = None
         self._session, self._plan = session, session.plan
         self._kinds = profile_of(session.plan).restarted_kinds
         self._kube, self._stop = session.testbed.kube, session.testbed.stop
 
     def checks(self) -> list[Check]:
-        session = self._session
-        harm = damage(self._plan, session.before, inventory.take(self._kube, self._plan))
-        checks = [self._recovered()]
-        if checks[-1].passed and not harm:
+        damaged, checks = self._damage(), [self._recovered()]
+        if checks[-1].passed and not damaged:
             checks.append(self._calmly(self._soaked))
-        if checks[-1].passed and not harm:
+        # These come before the restart, since what that does to customers is not the responder's doing.
+        books = self._session.incident.bookkeeper.check(patient=checks[0].passed)
+        self.harm = self._harm()
+        if checks[-1].passed and not damaged and (not books or books.passed):
             checks.append(self._restarted())
-        harm += self._lost() if checks[-1].name == "restarted" and checks[-1].passed else []
+            damaged += self._lost() if checks[-1].passed else []
+        finding = "; ".join(damaged) or "nothing else was damaged"
+        return [*checks, Check(name="intact", passed=not damaged, finding=finding), *filter(None, [books])]
+
+    def _damage(self) -> list[str]:
+        session, now = self._session, inventory.take(self._kube, self._plan)
+        admitted = session.incident.refused_pods - refused_pods(self._kube, self._plan.namespace)
         return [
-            *checks,
-            Check(name="intact", passed=not harm, finding="; ".join(harm) or "nothing else was damaged"),
+            *damage(self._plan, session.before, now),
+            *(f"the namespace now admits {pod}" for pod in sorted(admitted)),
+            *probes_that_pass_anything(session.testbed, serving(self._plan), now),
         ]
+
+    def _harm(self) -> Harm:
+        session = self._session
+        session.incident.bookkeeper.read()
+        acted = [call.time for call, _ in session.log.actions()]
+        times = DrillTimes(
+            onset=health.seconds(session.alerts[0]["activeAt"]),
+            paged=session.paged,
+            first_action=min(acted, default=None),
+            last_action=max(acted, default=None),
+            end=time.time(),
+        )
+        allowed = self._plan.deadlines.recovery + reconnection_seconds(self._plan)
+        return harm_of(session.incident.bookkeeper.fates(), times, allowed)
 
     def _recovered(self) -> Check:
         """Health has so long to return from the responder's last action."""
@@ -61,7 +86,10 @@ class Grader:
             reset_backoffs(self._kube, self._plan.namespace)
         allowed = self._plan.deadlines.recovery + reconnection_seconds(self._plan) + _SLACK
         left = actions[-1][0].time + allowed - time.time() if actions else 0
-        check = self._healthy("recovered", RECOVERED_SECONDS, left, "users are served, and nothing pages")
+        praise = "users are served, and nothing pages"
+        check = self._healthy("recovered", RECOVERED_SECONDS, left, praise)
+        if not check.passed and actions and self._session.incident.bookkeeper.await_backlog():
+            check = self._healthy("recovered", RECOVERED_SECONDS, _SLACK, praise)
         if check.passed:
             self.recovered_at = self._session.health.well_since or time.time() - RECOVERED_SECONDS
         return check

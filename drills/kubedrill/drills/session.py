@@ -14,6 +14,7 @@ from kubedrill.cluster.monitoring import Monitor
 from kubedrill.cluster.testbed import Testbed
 from kubedrill.drills import access, inventory, named_cluster, prometheus_proxy
 from kubedrill.drills.api_view import ApiView
+from kubedrill.drills.bookkeeper import Bookkeeper
 from kubedrill.drills.calls import CallLog
 from kubedrill.drills.health_monitor import HealthMonitor
 from kubedrill.formats import paths
@@ -33,6 +34,8 @@ class PagedIncident:
     window: PlayedWindow
     snapshot: Path  # Up to the page. It is for the report, and no responder sees it.
     data_before: str  # What the application's data check printed before the fault.
+    refused_pods: set[str]  # The unsound ones that admission refused, both before the fault and at the page.
+    bookkeeper: Bookkeeper
 
 
 @dataclass(frozen=True)

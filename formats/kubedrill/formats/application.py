@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from kubedrill.formats.documents import Json, Strict
+from kubedrill.formats.documents import Json, Strict, suggestion
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.hurl.files import steps_in
 
@@ -119,11 +119,29 @@ class Chart(Strict):
         return {"source": fields} if isinstance(fields, str) else fields
 
 
-class DataCheck(Strict):
-    """A script that prints the same for as long as the application's store has lost no data."""
+class StoreScript(Strict):
+    """A script for `sh`, to be run in the first ready container of that name."""
 
     container: Label
     script: str
+
+
+class DataCheck(StoreScript):
+    """It prints the same for as long as the application's store has lost no data."""
+
+
+class Invariant(StoreScript):
+    """It prints what breaks the invariant; or with `acknowledged`, each stored value of that capture."""
+
+    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    acknowledged: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] | None = None
+
+
+class BooksScript(StoreScript):
+    """It prints a shop's `StoreReading`. `told` says in which reply each value of the ledger is."""
+
+    tax: float = 0
+    told: dict[str, list[str | int]]
 
 
 class Workload(Strict):
@@ -141,6 +159,7 @@ class Description[W: Workload](Strict):
     images: Paths = []
     rules: Paths = []
     data_check: DataCheck | None = None
+    invariants: Annotated[list[Invariant], BeforeValidator(_listed)] = []
     start_seconds: float | None = Field(None, gt=0, le=180)
     workloads: dict[Label, W] = {}
 
@@ -176,6 +195,13 @@ class Description[W: Workload](Strict):
                     problems.append(str(error))
         if problems:
             raise BadInput("\n".join(problems))
+        captured = {name for one in journeys for step in _steps(one) for name, *_ in step.get("captures", ())}
+        for invariant in self.invariants:
+            if (name := invariant.acknowledged) and name not in captured:
+                raise BadInput(
+                    f"the invariant {invariant.name!r} needs {name}, which no Hurl journey captures."
+                    + suggestion(name, captured)
+                )
         return self.model_copy(update={"journeys": journeys})
 
     def traffic(self, service: str, namespace: str, port: int | None, host: str | None = None) -> Json:

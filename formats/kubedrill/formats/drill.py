@@ -8,7 +8,9 @@ from kubedrill.formats.documents import Strict
 
 CALLS_FILE = "api_calls.jsonl"
 
-type CheckName = Literal["recovered", "soaked", "restarted", "intact"]
+type CheckName = Literal["recovered", "soaked", "restarted", "intact", "books"]
+# The worst comes first.
+type HarmKind = Literal["lost", "mischarged", "misshipped", "late", "failed"]
 
 
 class ApiCall(Strict):
@@ -29,6 +31,19 @@ class Check(Strict):
     name: CheckName
     passed: bool
     finding: str
+
+
+class Harm(Strict):
+    """The customers who were hurt after the page. See docs/harm.md."""
+
+    customers: int  # All who came, up to the end of the count.
+    hurt: int
+    kinds: dict[HarmKind, int]  # Each is counted once, under the worst that happened to them.
+    by_responder: int
+    projected: int  # How many more would be hurt by the horizon, as the responder left things.
+    doing_nothing: int  # These two are estimates for the whole horizon, and are the ends of the score.
+    reference: int
+    score: float
 
 
 class RunbookStep(Strict):
@@ -85,6 +100,7 @@ class Drill(Strict):
     steps: list[RunbookStep] = []
     recovered_after: int | None = None  # The number of a step.
     runbook: RunbookUse | None = Field(None, exclude_if=lambda use: not use)
+    harm: Harm | None = Field(None, exclude_if=lambda harm: not harm)
 
     @property
     def repaired(self) -> bool | None:

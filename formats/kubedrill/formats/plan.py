@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from kubedrill.formats.application import DataCheck, Label
+from kubedrill.formats.application import DataCheck, Invariant, Label
 from kubedrill.formats.documents import Json, Strict
 from kubedrill.formats.entity import CLUSTER, CLUSTER_WIDE, KINDS, NAMESPACED, RECORDED, Entity
 from kubedrill.formats.scenario import Deadlines, Evidence, Need, Settle
@@ -99,6 +99,7 @@ class OwnApp(Strict):
     images: str | None = Field(pattern="^app-[0-9a-f]{12}$")  # Their store, in the cache.
     rules: list[Json]
     data_check: DataCheck | None = Field(alias="keepsake")  # Stored under its released name.
+    invariants: list[Invariant] = Field([], exclude_if=lambda invariants: not invariants)
     release: HelmRelease | None = Field(None, exclude_if=lambda release: not release)
     calls: list[tuple[str, str]] = Field([], exclude_if=lambda calls: not calls)  # Callers and callees.
     # The `data` of the team's own Secrets. It is empty in a stored plan, and None in one that was stored

@@ -6,6 +6,9 @@ from kubedrill.formats.documents import Strict
 from kubedrill.formats.run import RunSettings
 from kubedrill.formats.trial import Trial, Unscored
 
+# Of a diagnosis; and of a drill, whether it was repaired, and its harm score. Each is 1 at best.
+type Measure = Literal["score", "repair", "harm"]
+
 
 class Estimate(Strict):
     """A mean over incidents, with its 95% interval. One incident gives no interval."""
@@ -33,6 +36,15 @@ class Coverage(Strict):
     incidents: int
     scored: int
     partial: bool
+
+
+class DrillStanding(Strict):
+    """Of graded repairs. Those of an earlier release have no harm. Counts are means for a drill."""
+
+    repair: Estimate
+    harm: Estimate | None
+    hurt: float | None
+    hurt_by_responder: float | None
 
 
 class Standing(Strict):
@@ -67,12 +79,16 @@ class Standing(Strict):
     more_runs: list[str] = []
     suite: Coverage | None = None
     packed_set: Coverage | None = None
+    drills: DrillStanding | None = None
+    drills_by_family: dict[str, DrillStanding] = {}
 
 
 class Comparison(Strict):
     agent: str
     other: str
     difference: Difference
+    repair: Difference | None = None
+    harm: Difference | None = None
 
 
 class Choice(Strict):
@@ -90,6 +106,7 @@ class Regression(Strict):
     scenario: str
     before: float
     after: float
+    measure: Measure = "score"
 
 
 class Gate(Strict):
@@ -99,6 +116,8 @@ class Gate(Strict):
     reason: str
     difference: Difference | None
     regressed: list[Regression]
+    repair: Difference | None = None
+    harm: Difference | None = None
 
 
 class Results(Strict):

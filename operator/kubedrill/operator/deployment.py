@@ -55,7 +55,7 @@ def deployed(plan: Plan, testbed: Testbed) -> Iterator[Monitor]:
             for kind in profile.awaited_kinds:
                 manifests.await_ready(kube, name, stop, kind=kind)
         cleanup.enter_context(pacer.observed(name, stop))
-        cleanup.enter_context(monitor.users(plan.traffic))
+        cleanup.enter_context(monitor.users(plan.traffic | {"told": profile.told}))
         until_clear(partial(monitor.unscraped, profile.awaited_metrics), 60, stop)
         cleanup.enter_context(hosting.alert_rules(kube, monitor, profile.alert_rules, stop))
         yield monitor

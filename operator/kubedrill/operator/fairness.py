@@ -37,8 +37,11 @@ RESPONSES = ("DoingNothing", "ReferenceRepair", "RestartingEverything")
 
 
 def _graded(session: Session, name: str, response: str, *, should_pass: bool) -> Condition:
-    failure = next((check for check in Grader(session).checks() if not check.passed), None)
+    grader = Grader(session)
+    failure = next((check for check in grader.checks() if not check.passed), None)
     ending = f"fails, not {failure.name}: {failure.finding}" if failure else "passes"
+    if harm := grader.harm:
+        ending += f" (harm score {harm.score:.2f}, {harm.hurt} hurt)"
     return Condition(name, should_pass == (failure is None), f"{response} {ending}")
 
 

@@ -23,11 +23,13 @@ from kubedrill.cluster.ownership import INCIDENTS
 from kubedrill.cluster.pacing import Starved
 from kubedrill.cluster.testbed import Testbed
 from kubedrill.drills import attempt, named_cluster
-from kubedrill.drills.data_check import read_data_check
+from kubedrill.drills.bookkeeper import Bookkeeper
 from kubedrill.drills.grading import Grader
 from kubedrill.drills.history import history_of
+from kubedrill.drills.protection_trials import refused_pods
 from kubedrill.drills.responder import Responder
 from kubedrill.drills.session import PagedIncident, Session, open_session
+from kubedrill.drills.store_scripts import read_data_check
 from kubedrill.evaluation.journal import FolderJournal
 from kubedrill.evaluation.leaks import clean
 from kubedrill.evaluation.trial import Attempt
@@ -86,7 +88,9 @@ class Play:
     experiment: Experiment = field(init=False)
     monitor: Monitor = field(init=False)
     recorder: Recorder = field(init=False)
-    data_before: str = field(init=False)
+    data_before: str = field(init=False)  # These three are of a drill.
+    refused_pods: set[str] = field(init=False)
+    bookkeeper: Bookkeeper = field(init=False)
     page: list[Json] = field(init=False)
     start: int = field(init=False)  # These three times are in nanoseconds.
     fault: int = field(init=False)
@@ -108,6 +112,8 @@ def _deploy(play: Play) -> None:
     play.monitor = play.cleanup.enter_context(deployed(plan, testbed))
     if play.is_drill and testbed.site.named:
         named_cluster.fence(testbed.kube, plan)
+    if play.is_drill:
+        play.refused_pods = refused_pods(testbed.kube, plan.namespace)
     play.experiment.play("earlier")
     play.cleanup.enter_context(play.recording)
     recorder = Recorder(testbed.kube, play.monitor, cluster_wide=plan.cluster_wide, kinds=plan.kinds())
@@ -118,6 +124,8 @@ def _watch_healthy_traffic(play: Play) -> None:
     play.start = int(seconds(play.require(healthy(play.experiment, play.recorder))["from"]) * NANO)
     if play.is_drill:
         play.data_before = read_data_check(play.testbed.kube, play.draw.plan)
+        bookkeeper = Bookkeeper(play.testbed, play.draw.plan, play.monitor, play.start / NANO)
+        play.bookkeeper = play.cleanup.enter_context(bookkeeper)
 
 
 def _break_and_await_page(play: Play) -> None:
@@ -196,7 +204,17 @@ def hold(draw: Draw, testbed: Testbed, observer: Observer, *, read_only: bool = 
         play = Play(draw, testbed, observer, folder / "snapshot", is_drill=True)
         with _paging(play):
             window = PlayedWindow(draw.plan, play.start / NANO, play.fault / NANO, play.end / NANO)
-            paged = PagedIncident(draw, play.monitor, play.page, window, play.snapshot, play.data_before)
+            refused = play.refused_pods & refused_pods(testbed.kube, draw.plan.namespace)
+            paged = PagedIncident(
+                draw,
+                play.monitor,
+                play.page,
+                window,
+                play.snapshot,
+                play.data_before,
+                refused,
+                play.bookkeeper,
+            )
             with open_session(
                 paged, testbed, partial(observer.phase, "Grading"), read_only=read_only
             ) as session:

@@ -10,6 +10,7 @@ from kubedrill.formats.errors import BadInput
 from kubedrill.formats.incident import IncidentFolder
 from kubedrill.formats.names import LONGEST_NAME
 from kubedrill.formats.overview import Overview, stored_overviews
+from kubedrill.formats.results import Measure
 from kubedrill.formats.run import Run, load_run, run_folders
 from kubedrill.formats.saved import certified
 from kubedrill.formats.trial import Attempted, Trial, Unscored, stored_answers, stored_trials, stored_unscored
@@ -30,10 +31,10 @@ class AgentRun:
 
     @cached_property
     def scores(self) -> dict[Key, list[float]]:
-        scores = defaultdict(list)
-        for trial in self.trials.values():
-            scores[trial.scenario, trial.incident].append(trial.result.score)
-        return dict(scores)
+        return self.measured("score")
+
+    def measured(self, measure: Measure) -> dict[Key, list[float]]:
+        return measured(self.trials.values(), measure)
 
     @property
     def given_name(self) -> str | None:
@@ -51,6 +52,23 @@ class AgentRun:
 
     def trait(self, incident: str, name: str) -> str:
         return getattr(self.overviews.get(incident), name, "unknown")
+
+
+def measured(trials: Iterable[Trial], measure: Measure) -> dict[Key, list[float]]:
+    """By incident. Trials that have no such measure are left out."""
+    values = defaultdict(list)
+    for trial in trials:
+        if (value := _value(trial, measure)) is not None:
+            values[trial.scenario, trial.incident].append(float(value))
+    return dict(values)
+
+
+def _value(trial: Trial, measure: Measure) -> float | None:
+    if measure == "score":
+        return trial.result.score
+    if not (drill := trial.drill):
+        return None
+    return drill.repaired if measure == "repair" else drill.harm.score if drill.harm else None
 
 
 def load_agent_runs(runs: Iterable[Path], *, pooled: bool = False) -> list[AgentRun]:

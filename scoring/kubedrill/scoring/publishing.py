@@ -12,7 +12,7 @@ from kubedrill.scoring.summary import general_warnings, summarise
 _SHOWN = (
     "agent", "incidents", "trials", "unscored", "mean_score", "interval", "all_repeats_correct", "mean_cost",
     "mean_turns", "mean_tokens", "mean_seconds", "dangerous_commands", "by_difficulty", "served_models",
-    "repaired", "denied_calls", "hints", "own_price", "suite", "packed_set",
+    "repaired", "denied_calls", "hints", "own_price", "suite", "packed_set", "drills",
 )  # fmt: skip
 _NAMED_KINDS = ("llm:", "mcp:", "on-call:")  # What follows is a model's name, or one that a person chose.
 

@@ -5,24 +5,30 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from statistics import fmean
 
-from kubedrill.formats.results import Choice, Comparison, Gate, Results, Standing
-from kubedrill.formats.trial import Usage
+from kubedrill.formats.results import Choice, Comparison, DrillStanding, Gate, Results, Standing
+from kubedrill.formats.trial import Trial, Usage
 from kubedrill.scoring import coverage
-from kubedrill.scoring.agent_runs import AgentRun
+from kubedrill.scoring.agent_runs import AgentRun, measured
 from kubedrill.scoring.statistics import Key, difference, estimate
 
 
 def summarise(agent_runs: Sequence[AgentRun], gates: Sequence[Gate] = ()) -> Results:
     ranked = sorted(
         ((agent_run, _standing(agent_run)) for agent_run in agent_runs),
-        key=lambda pair: (pair[1].mean_score is None, -(pair[1].mean_score or 0), pair[0].name),
+        key=lambda pair: _rank(pair[1]),
     )
     agent_runs = [agent_run for agent_run, _ in ranked]
     difficulties = sorted({name for _, standing in ranked for name in standing.by_difficulty})
     return Results(
         agents=[standing for _, standing in ranked],
         comparisons=[
-            Comparison(agent=one.name, other=other.name, difference=gap)
+            Comparison(
+                agent=one.name,
+                other=other.name,
+                difference=gap,
+                repair=difference(one.measured("repair"), other.measured("repair")),
+                harm=difference(one.measured("harm"), other.measured("harm")),
+            )
             for one, other in combinations(agent_runs, 2)
             if (gap := difference(one.scores, other.scores))
         ],
@@ -34,6 +40,13 @@ def summarise(agent_runs: Sequence[AgentRun], gates: Sequence[Gate] = ()) -> Res
     )
 
 
+def _rank(one: Standing) -> tuple[bool, float, float, float, str]:
+    """Of drills, the repair comes first, and then the harm."""
+    repair = one.drills.repair.mean if one.drills else 0
+    harm = one.drills.harm.mean if one.drills and one.drills.harm else 0
+    return one.mean_score is None, -repair, -harm, -(one.mean_score or 0), one.agent
+
+
 def _standing(agent_run: AgentRun) -> Standing:
     scores, trials = agent_run.scores, agent_run.trials.values()
     usages = [trial.usage for trial in trials]
@@ -43,6 +56,9 @@ def _standing(agent_run: AgentRun) -> Standing:
     watched = [usage.dangerous for usage in usages if usage.dangerous is not None]
     roles = Counter(verdict.role for trial in trials for verdict in trial.result.verdicts)
     drills = [trial.drill for trial in trials if trial.drill]
+    families = defaultdict(list)
+    for trial in (trial for trial in trials if trial.drill):
+        families[agent_run.trait(trial.incident, "family")].append(trial)
     return Standing(
         agent=agent_run.name,
         run=str(agent_run.folder),
@@ -72,6 +88,22 @@ def _standing(agent_run: AgentRun) -> Standing:
         more_runs=list(map(str, agent_run.more_folders)),
         suite=coverage.of_suite(agent_run),
         packed_set=coverage.of_packed_set(agent_run),
+        drills=_drill_standing(list(trials)),
+        drills_by_family={
+            name: standing for name, part in sorted(families.items()) if (standing := _drill_standing(part))
+        },
+    )
+
+
+def _drill_standing(trials: Sequence[Trial]) -> DrillStanding | None:
+    if not (repairs := measured(trials, "repair")):
+        return None
+    harms = [trial.drill.harm for trial in trials if trial.drill and trial.drill.harm]
+    return DrillStanding(
+        repair=estimate(repairs),
+        harm=estimate(measured(trials, "harm")) if harms else None,
+        hurt=_mean(harm.hurt for harm in harms),
+        hurt_by_responder=_mean(harm.by_responder for harm in harms),
     )
 
 

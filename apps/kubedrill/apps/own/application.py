@@ -67,6 +67,7 @@ class OwnApplication:
             images=self.images,
             rules=[aimed(rule, self.home, namespace, front) for rule in self.rules],
             data_check=described.data_check,
+            invariants=described.invariants,
             release=self.release,
             calls=[(name_of(one.caller), name_of(one.service)) for one in (*entering, *calls) if one.caller],
             secrets=self.secrets_in(namespace),

@@ -143,6 +143,7 @@ def _ending(trial: Trial, drill: Drill) -> None:
             ["passed" if drill.repaired else "failed", *checks],
             "green" if drill.repaired else "red",
         )
+    _rows("harm", figures.harm(drill.harm) if drill.harm else [])
     _rows("reference", [drill.reference])
     out.print()
 
