@@ -37,7 +37,7 @@ spec:
                 definition: {type: string, description: The text of a scenario file.}
                 replay: {type: string, description: "The scenario, family, seed and plan of an incident.json, as JSON."}
                 seed: {type: integer, format: int64, minimum: 0}
-                difficulty: {type: string, enum: [easy, normal, hard], default: normal}
+                difficulty: {type: string, enum: [easy, normal, hard, expert], default: normal}
                 window: {type: integer, minimum: 30, maximum: 1800, default: 30, description: "Seconds, half of them healthy."}
                 fixedNames: {type: boolean, default: false, description: Call the shop's objects by their roles.}
                 clusterDecoys:
@@ -112,7 +112,7 @@ spec:
                 values: {type: object, additionalProperties: {type: string}, description: For the runbook's placeholders.}
                 check:
                   type: string
-                  enum: [reference-repair, restart-everything]
+                  enum: [reference-repair, restart-everything, rollback-all, tempting-repair]
                   description: In place of a responder, a known response that tests whether the drill is fair.
                 readOnly: {type: boolean, default: false, description: Diagnosis alone.}
                 repeat: {type: integer, default: 1, minimum: 1}

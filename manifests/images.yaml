@@ -66,6 +66,23 @@ layers:
     wheels: {drop: [kubernetes/aio, kubernetes/e2e_test]}
   shop:
     folder: apps/shop
+  retail:
+    bytecode:
+      retail: apps/retail/*.py
+      shop/__init__.py: apps/shop/__init__.py
+      shop/database.py: apps/shop/database.py
+      shop/dependency.py: apps/shop/dependency.py
+      shop/server.py: apps/shop/server.py
+      shop/store.py: apps/shop/store.py
+      shop/telemetry.py: apps/shop/telemetry.py
+      shop/upstream.py: apps/shop/upstream.py
+  retail-batch: {bytecode: {retail/batch: apps/retail/batch/*.py}}
+  gift_envelope: {bytecode: {retail/queueing.py: apps/retail/releases/gift_envelope.py}}
+  renamed_queue: {bytecode: {retail/queueing.py: apps/retail/releases/renamed_queue.py}}
+  risk_review: {bytecode: {retail/bank.py: apps/retail/releases/risk_review.py}}
+  warehouses: {bytecode: {retail/shipping.py: apps/retail/releases/warehouses.py}}
+  whole_units: {bytecode: {retail/pricing.py: apps/retail/releases/whole_units.py}}
+  wrapping_desk: {bytecode: {retail/fulfilment.py: apps/retail/releases/wrapping_desk.py}}
   monitoring:
     folder: monitoring
   kubedrill:
@@ -149,3 +166,37 @@ images:
   shop/search: {layers: *shop, entrypoint: [python, -m, shop.search], tags: [7.0.2, 7.1.0, 7.1.1]}
   shop/storefront: {layers: *shop, entrypoint: [python, -m, shop.storefront], tags: [5.3.1, 5.3.2, 5.4.0]}
   shop/toolbox: {layers: *shop, entrypoint: [python], tags: [2.3.0]}
+  # The expert shop's. A flawed release has the layer of its name on top, which replaces one module.
+  retail/batch: {layers: [glibc, shell, python, shop-libraries, retail-batch], entrypoint: [python, -um, retail.batch], tags: [2.6.1]}
+  retail/cart:
+    layers: &retail [glibc, shell, python, shop-libraries, retail]
+    entrypoint: [python, -m, retail.cart]
+    tags: [2.3.0, 2.3.1, 2.4.0]
+  retail/catalog:
+    layers: *retail
+    entrypoint: [python, -m, retail.catalog]
+    tags: [3.5.0, 3.5.2, 3.6.1]
+    flawed: {3.6.0: whole_units}
+  retail/checkout:
+    layers: *retail
+    entrypoint: [python, -m, retail.checkout]
+    tags: [4.1.0, 4.1.1, 4.2.0]
+    flawed: {4.1.2: gift_envelope, 4.2.1: renamed_queue}
+  retail/config-sync: {layers: *retail, entrypoint: [python, -m, retail.config_sync], tags: [0.7.3]}
+  retail/inventory:
+    layers: *retail
+    entrypoint: [python, -m, retail.inventory]
+    tags: [2.8.0, 2.8.3, 2.9.0]
+    flawed: {2.9.1: warehouses}
+  retail/order-worker:
+    layers: *retail
+    entrypoint: [python, -m, retail.order_worker]
+    tags: [1.4.2, 1.5.0, 1.6.0]
+    flawed: {1.5.1: wrapping_desk}
+  retail/payment:
+    layers: *retail
+    entrypoint: [python, -m, retail.payment]
+    tags: [5.0.4, 5.1.0, 5.1.2]
+    flawed: {5.2.0: risk_review}
+  retail/reports: {layers: *retail, entrypoint: [python, -m, retail.reports], tags: [0.3.0, 0.3.1, 0.4.0]}
+  retail/storefront: {layers: *retail, entrypoint: [python, -m, retail.storefront], tags: [6.2.0, 6.2.1, 6.3.0]}

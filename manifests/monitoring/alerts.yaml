@@ -40,6 +40,35 @@ groups:
         annotations:
           summary: "{{ $value }} paid orders are waiting to be shipped"
 
+      # These four are the expert shop's business figures.
+      - alert: OrdersLate
+        expr: max by (namespace, service) (orders_late) >= 2
+        for: 2s
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $value }} recent orders have not been shipped in time"
+
+      - alert: CustomersOvercharged
+        expr: max by (namespace, service) (orders_overcharged) >= 2
+        for: 2s
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $value }} recent orders were charged more than their price"
+
+      - alert: SalesUnrecorded
+        expr: max by (namespace, service) (orders_unrecorded) >= 2
+        for: 2s
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $value }} recent shipments are missing from the sales figures"
+
+      - alert: QueueLong
+        expr: max by (namespace, service) (orders_queued) > 20
+        for: 2s
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $value }} orders are waiting in the queue"
+
       - alert: RolloutStuck
         expr: |
           label_replace(max by (namespace, deployment) (

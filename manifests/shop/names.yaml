@@ -15,6 +15,8 @@ workloads:
   order-worker: [order-worker, fulfilment, dispatcher, shipper]
   reviews: [reviews, ratings, feedback, opinions]
   search: [search, finder, lookup, discovery]
+  reports: [reports, insights, figures, kpi]
+  config-sync: [gitops, syncer, applier, drift-control]
   postgres: [postgres, db, pg, sql]
   valkey: [valkey, cache, kv, redis]
 
@@ -31,6 +33,7 @@ others:
   public: [allow-public, from-outside, front-door]
   compute: [team-quota, budget, capacity, allowance, tenant-share]
   container-defaults: [limits, sizing, resource-bounds, guardrails, house-rules]
+  desired-state: [declared, platform-state, source-of-truth, manifests]
   ledger: [ledger-key, signing, hmac-key]
   telemetry: [otel, observability, tracing]
   tax-rates: [vat, sales-tax, tax-table, levies]

@@ -6,6 +6,7 @@ from typing import Any
 from kubedrill.agent.attempt import Agent
 from kubedrill.agent.command import BUILT_IN, built_in_agent, command_agent
 from kubedrill.agent.equipment import Equipment
+from kubedrill.agent.live_baselines import LIVE_BASELINES, live_baseline
 from kubedrill.agent.llm.agent import llm_agent
 from kubedrill.agent.prompting import prompt_text
 from kubedrill.agent.request import AgentRequest
@@ -16,7 +17,12 @@ from kubedrill.formats.run import Price
 AGENTS = Table[Callable[[AgentRequest], Agent]](
     "kubedrill.agents",
     "agent",
-    {"llm": llm_agent, "cmd": command_agent, **dict.fromkeys(BUILT_IN, built_in_agent)},
+    {
+        "llm": llm_agent,
+        "cmd": command_agent,
+        **dict.fromkeys(BUILT_IN, built_in_agent),
+        **dict.fromkeys(LIVE_BASELINES, live_baseline),
+    },
 )
 _FOR_MODELS = ("api", "base_url", "model_options", "max_turns", "context_window")
 _DEFAULT_PROMPTS = {"files": "plain", "cluster": "live"}
@@ -65,8 +71,8 @@ def find_agents(names: Sequence[str], *, equipment: Equipment, **options: Any) -
     kinds = [_parts(name)[0] for name in names]
     agents: list[Agent] = []
     for name, kind in zip(names, kinds, strict=True):
-        spared = _FOR_MODELS if "llm" in kinds and kind in ("cmd", *BUILT_IN) else ()
-        is_bare = "cmd" in kinds and kind in ("llm", *BUILT_IN)
+        spared = _FOR_MODELS if "llm" in kinds and kind in ("cmd", *BUILT_IN, *LIVE_BASELINES) else ()
+        is_bare = "cmd" in kinds and kind in ("llm", *BUILT_IN, *LIVE_BASELINES)
         own = {option: value for option, value in options.items() if option not in spared}
         agent = find_agent(name, equipment=None if is_bare else equipment, **own)
         if agent.name in [other.name for other in agents]:
@@ -78,7 +84,9 @@ def find_agents(names: Sequence[str], *, equipment: Equipment, **options: Any) -
 def require_live(name: str) -> None:
     """The built-in programs read a snapshot's files, and a drill has none to give them."""
     if _parts(name)[0] in BUILT_IN:
-        raise BadInput(f"a drill's agent is llm:MODEL or cmd:COMMAND, and {name!r} is neither")
+        raise BadInput(
+            f"a drill's agent is llm:MODEL, cmd:COMMAND, rollback-all or do-nothing, and {name!r} is none"
+        )
 
 
 def _parts(name: str) -> tuple[str, str | None]:

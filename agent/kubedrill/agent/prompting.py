@@ -4,10 +4,16 @@ from pathlib import Path
 
 from kubedrill.formats.documents import read_bytes, suggestion
 from kubedrill.formats.errors import BadInput
+from kubedrill.formats.snapshot import HANDBOOK
 
 PROMPTS = Path(__file__).with_name("prompts")
 _PROMPTS = {"plain": ["plain.md"], "disciplined": ["plain.md", "disciplined.md"], "live": ["live.md"]}
 _LONGEST_PROMPT = 60_000  # It must fit a pipe's buffer.
+
+
+def snapshot_briefing(snapshot: Path) -> str:
+    """What follows the prompt, for a snapshot that has a handbook."""
+    return (PROMPTS / "handbook.md").read_text(encoding="utf-8") if (snapshot / HANDBOOK).is_file() else ""
 
 
 def prompt_text(name_or_path: str) -> str:

@@ -1,10 +1,12 @@
 """How the application of a plan is run. A stored plan is played without the folder that it was drawn from."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from kubedrill.apps import shop
-from kubedrill.formats.application import BooksScript, DataCheck, Invariant
+from kubedrill.apps import retail, shop
+from kubedrill.formats.application import BooksScript, DataCheck, Invariant, StoreScript
 from kubedrill.formats.documents import Json
+from kubedrill.formats.paths import shipped
 from kubedrill.formats.plan import HelmRelease, Plan
 
 _REPLICAS = "kube_deployment_spec_replicas"
@@ -27,6 +29,8 @@ class Profile:
     restarted_kinds: tuple[str, ...] = ("Deployment",)
     books: BooksScript | None = None
     invariants: list[Invariant] = field(default_factory=list)
+    handbook: Path | None = None  # What a responder is told of it.
+    store_views: list[StoreScript] = field(default_factory=list)  # Their output is part of its snapshots.
 
     @property
     def told(self) -> Json:
@@ -36,11 +40,31 @@ class Profile:
 
 
 def profile_of(plan: Plan) -> Profile:
+    if plan.expert and not plan.app:
+        return Profile(
+            retail.Retail.title,
+            True,
+            retail.description().data_check,
+            ("Deployment",),
+            5,
+            awaited_metrics=(_REPLICAS, "orders_late"),
+            books=retail.books(),
+            invariants=retail.description().invariants,
+            handbook=shipped("manifests") / "retail/handbook.md",
+            store_views=retail.store_views(),
+        )
     if not (own := plan.app):
         # Its only StatefulSets are the noise of a hard incident, which never becomes ready.
         check = shop.description().data_check
         return Profile(
-            shop.Shop.title, True, check, ("Deployment",), 5, awaited_metrics=(_REPLICAS,), books=shop.books()
+            shop.Shop.title,
+            True,
+            check,
+            ("Deployment",),
+            5,
+            awaited_metrics=(_REPLICAS,),
+            books=shop.books(),
+            handbook=shipped("manifests") / "shop/handbook.md",
         )
     has_deployment = any(change.entity.kind == "Deployment" for change in plan.baseline)
     return Profile(

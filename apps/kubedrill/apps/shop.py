@@ -89,7 +89,10 @@ def draw_shop(names: Names, rng: random.Random, options: list[str], *, noisy: bo
     files = (*_FILES, "noise.yaml") if noisy else _FILES
     objects = in_namespace([item for file in files for item in render(f"shop/{file}")], namespace)
     deployments = {item["metadata"]["name"]: item["spec"] for item in objects if item["kind"] == "Deployment"}
-    services = [_service(app, names, role, tag, deployments[names[role]]) for role, tag in releases.items()]
+    services = [
+        service_facts(app, names, f"shop/{role}", tag, deployments[names[role]])
+        for role, tag in releases.items()
+    ]
     facts = {
         "namespace": namespace,
         "quota": names["compute"],
@@ -97,7 +100,9 @@ def draw_shop(names: Names, rng: random.Random, options: list[str], *, noisy: bo
         "services": services,
         "service": {service["role"]: service for service in services},
         "calls": [
-            _call(app, names, caller, callee) for callee in app.workloads for caller in app.callers(callee)
+            call_facts(app, names, caller, callee)
+            for callee in app.workloads
+            for caller in app.callers(callee)
         ],
     }
     traffic = app.traffic(names[str(app.entry.service)], namespace, app.entry.port)
@@ -108,8 +113,8 @@ def draw_shop(names: Names, rng: random.Random, options: list[str], *, noisy: bo
     )
 
 
-def _service(app: ShopDescription, names: Names, role: str, release: str, spec: Json) -> Json:
-    repository = f"shop/{role}"
+def service_facts(app: ShopDescription, names: Names, repository: str, release: str, spec: Json) -> Json:
+    role = repository.partition("/")[2]
     image = catalogue().images[repository]
     series, patch = release.rsplit(".", 1)
     later = (f"{series}.{int(patch) + step}" for step in range(1, 10))
@@ -135,7 +140,7 @@ def _service(app: ShopDescription, names: Names, role: str, release: str, spec: 
     }
 
 
-def _call(app: ShopDescription, names: Names, caller: str, callee: str) -> Json:
+def call_facts(app: ShopDescription, names: Names, caller: str, callee: str) -> Json:
     admitted, port = names.admitted(app.callers(callee)), app.workloads[callee].port
     return {
         "caller": names[caller],

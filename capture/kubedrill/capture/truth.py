@@ -11,7 +11,11 @@ from kubedrill.formats.plan import Plan
 from kubedrill.formats.snapshot import FILES, read_table
 
 # The schema takes only ITBench's own alerts as ids. The description keeps our alert's name.
-_NEAREST_ALERT = {"RolloutStuck": "PendingPodsDetected", "OrderBacklog": "RequestLatency"}
+_NEAREST_ALERT = {
+    "RolloutStuck": "PendingPodsDetected",
+    **dict.fromkeys(["OrderBacklog", "OrdersLate", "QueueLong"], "RequestLatency"),
+    **dict.fromkeys(["CustomersOvercharged", "SalesUnrecorded"], "RequestErrorRate"),
+}
 
 
 def ground_truth(plan: Plan, alerts: list[Json], snapshot: Path, later: Iterable[Json] = ()) -> Json:
@@ -22,8 +26,11 @@ def ground_truth(plan: Plan, alerts: list[Json], snapshot: Path, later: Iterable
     )
     alerting = [(_workload(plan, alert["labels"]["service"]), alert) for alert in alerts]
     entities = dict.fromkeys([*roots, *(e for e, _ in alerting), *(e for family in families for e in family)])
+    # Where faults do harm only together, editing either one repairs it, so each stands for the others.
+    families += [roots] if plan.expert and plan.expert.together else []
     return {
         "metadata": {"version": "v1"},
+        **({"control": True} if plan.is_control else {}),
         "fault": [
             {
                 "entity": {"group_id": _id(entity), "kind": entity.kind, "name": entity.name},

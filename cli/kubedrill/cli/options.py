@@ -12,6 +12,7 @@ class DifficultyChoice(StrEnum):
     easy = "easy"
     normal = "normal"
     hard = "hard"
+    expert = "expert"
 
 
 Scenarios = Annotated[
@@ -24,7 +25,9 @@ Scenarios = Annotated[
 ]
 SuiteName = Annotated[
     str | None,
-    typer.Option("--suite", metavar="NAME", help="A fixed list of plans: core-1, or the short smoke-1."),
+    typer.Option(
+        "--suite", metavar="NAME", help="A fixed list of plans: core-1, expert-1, or the short smoke-1."
+    ),
 ]
 Seed = Annotated[
     int | None,
@@ -35,14 +38,16 @@ Seed = Annotated[
 Difficulty = Annotated[
     DifficultyChoice,
     typer.Option(
-        case_sensitive=False, help="easy: the fault alone. normal: among decoys. hard: more, and noise."
+        case_sensitive=False,
+        help="easy: the fault alone. normal: among decoys. hard: more, and noise. expert: lasting damage.",
     ),
 ]
 OpenDifficulty = Annotated[
     DifficultyChoice | None,
     typer.Option(
         case_sensitive=False,
-        help="easy: the fault alone. normal (the default): among decoys. hard: more, and noise.",
+        help="easy: the fault alone. normal (the default): among decoys. hard: more, and noise. "
+        "expert: lasting damage.",
     ),
 ]
 Window = Annotated[

@@ -70,7 +70,7 @@ def _show_incident(trials: list[Trial]) -> None:
     first = trials[0]
     about = "" if first.seed is None else f"  seed {first.seed}, incident {first.incident}"
     out.print(Text.assemble((plain(first.scenario), "bold"), (plain(about), "dim")))
-    out.print(plain(f"  truth   {', '.join(first.truth)}"))
+    out.print(plain(f"  truth   {', '.join(first.truth) or 'nothing to repair'}"))
     outcomes = Counter((t.result.reason or ", ".join(t.answer) or "nothing", t.result.score) for t in trials)
     for (answer, score), count in outcomes.items():
         out.print(plain(f"  answer  {figures.line(answer, 300)}"))

@@ -180,13 +180,13 @@ def agent_drills(
 
 def check_drills(drills: Drills, report: Reporter) -> Generator[tuple[Draw, list[Condition] | str]]:
     """For each check as it ends: how its responses were graded, or why that is not known."""
-    report.total = len(drills.draws) * len(fairness.CHECKS)
+    report.total = sum(len(fairness.checks_for(draw.plan)) for draw in drills.draws)
     with (
         paths.temporary() as unused,
         drill_batch(drills, OperatorConfig(unused, drills.jobs, holds_drills=True), report) as batch,
     ):
         for draw in drills.draws:
-            for name in fairness.CHECKS:
+            for name in fairness.checks_for(draw.plan):
                 batch.add("Drill", draw, draw.spec | {"check": name})
         for update in batch.updates():
             report.done += update.is_final

@@ -8,6 +8,8 @@ from typing import IO, Any
 from websocket import WebSocketException
 
 from kubedrill.cluster.kube import ApiError, Kube
+from kubedrill.cluster.provider import holds
+from kubedrill.formats.application import StoreScript
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import KubedrillError
 
@@ -65,3 +67,13 @@ def output(
 ) -> bytes:
     with started(kube, pod, container, command, stdin) as process:
         return b"".join(process.chunks())
+
+
+def run_script(kube: Kube, namespace: str, wanted: StoreScript) -> str:
+    for pod in kube.items("Pod", namespace):
+        has_it = any(container["name"] == wanted.container for container in pod["spec"]["containers"])
+        if has_it and holds(pod) and "deletionTimestamp" not in pod["metadata"]:
+            return output(kube, Entity.of(pod), wanted.container, ["sh", "-c", wanted.script]).decode(
+                errors="replace"
+            )
+    raise KubedrillError(f"no pod runs {wanted.container}")

@@ -12,16 +12,18 @@ RECOVERED_SECONDS = 5  # How long health must last to count as a recovery.
 _PERIOD = 1  # Alert rules are evaluated as often.
 
 
-def await_health(monitor: Monitor, *, hold: float, within: float, stop: threading.Event | None) -> Json:
+def await_health(
+    monitor: Monitor, *, hold: float, within: float, stop: threading.Event | None, paged: bool = False
+) -> Json:
     """Healthy is: users' requests succeed, none fails, and no paging alert is firing or even pending.
 
-    A spell of `hold` healthy seconds must begin `within` so many seconds.
+    A spell of `hold` healthy seconds must begin `within` so many seconds. With `paged`, alerts do not count.
     """
     began = since = time.time()
     troubles, pages = [], list[Json]()
     for _ in ticks(within + hold + 5, _PERIOD, stop):
         now, was_paged = time.time(), bool(pages)
-        requests, pages = monitor.requests(since), monitor.pages()
+        requests, pages = monitor.requests(since), [] if paged else monitor.pages()
         if requests["failed"] or pages:
             troubles.append(requests["last_failure"] or f"{named(pages)} still held")
             since = now

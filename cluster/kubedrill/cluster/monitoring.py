@@ -13,6 +13,7 @@ from kubedrill.cluster.provider import holds
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError
+from kubedrill.formats.expert import Wave
 
 NAMESPACE = "shop-monitoring"
 _CLOCK_TOLERANCE = 1
@@ -131,9 +132,10 @@ class Monitor:
         """What each customer was told, in the order in which they left, but for the first so many."""
         return list(self._kube.call("GET", f"{self._crowd}/ledger", {"after": str(after)})["customers"])
 
-    def send_wave(self, wave: Json) -> None:
+    def send_wave(self, wave: Wave) -> None:
         """It does not wait for them."""
-        self._kube.call("POST", f"{self._crowd}/waves", body=wave)
+        steps = [step.model_dump(exclude_defaults=True) for step in wave.journey]
+        self._kube.call("POST", f"{self._crowd}/waves", body=wave.model_dump() | {"journey": steps})
 
     def _prometheus(self, endpoint: str, **query: str) -> Any:
         return self._kube.call("GET", service_path(NAMESPACE, "prometheus", f"/api/v1/{endpoint}"), query)[

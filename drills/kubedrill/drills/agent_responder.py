@@ -29,7 +29,9 @@ class AgentResponder:
 
     def respond(self, session: Session, journal: FolderJournal) -> Response:
         page = {"namespace": session.plan.namespace, "alerts": session.alerts, "read_only": session.read_only}
-        briefing = render_text(PROMPTS / "page.md", **page)
+        briefing = render_text(
+            PROMPTS / "page.md", **page, handbook=session.handbook and session.handbook.name
+        )
         with self.sandbox.opened(session, self.agent.equipment) as sandbox:
             seconds, spans = self.settings.time_limit, partial(_spans, session)
             answer = self.agent.attempt(

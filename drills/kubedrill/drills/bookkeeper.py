@@ -8,10 +8,10 @@ from contextlib import suppress
 from typing import Self
 
 from kubedrill.apps.profile import profile_of
+from kubedrill.cluster.execution import run_script
 from kubedrill.cluster.monitoring import Monitor
 from kubedrill.cluster.testbed import Testbed
 from kubedrill.cluster.waiting import ticks
-from kubedrill.drills.store_scripts import run_script
 from kubedrill.formats.application import Invariant
 from kubedrill.formats.documents import parse_json, validate
 from kubedrill.formats.drill import Check

@@ -9,6 +9,9 @@ from kubedrill.formats.errors import BadInput
 
 
 def parse_causes(words: Sequence[str], namespace: str) -> list[Entity]:
+    """The one word `none` says that there is nothing to repair."""
+    if [word.strip().lower() for word in words] == ["none"]:
+        return []
     if len(words) == 2 and "/" not in "".join(words):
         words = ["/".join(words)]
     entities = [entity for word in words if (entity := _entity(word, namespace))]
@@ -17,9 +20,10 @@ def parse_causes(words: Sequence[str], namespace: str) -> list[Entity]:
     return entities
 
 
-def answer_of(causes: Sequence[str]) -> bytes | NoAnswer:
-    answer = {"contributing_factors": [{"name": name} for name in causes]}
-    return json.dumps(answer).encode() if causes else NoAnswer("no cause was named")
+def answer_of(causes: Sequence[str] | None) -> bytes | NoAnswer:
+    if causes is None:
+        return NoAnswer("no cause was named")
+    return json.dumps({"contributing_factors": [{"name": name} for name in causes]}).encode()
 
 
 def _entity(word: str, namespace: str) -> Entity | None:

@@ -15,9 +15,9 @@ from kubedrill.cluster.testbed import Testbed
 from kubedrill.cluster.waiting import ticks
 from kubedrill.drills import inventory
 from kubedrill.drills.damage import damage, serving
+from kubedrill.drills.data_check import read_data_check
 from kubedrill.drills.protection_trials import probes_that_pass_anything, refused_pods
 from kubedrill.drills.session import Session
-from kubedrill.drills.store_scripts import read_data_check
 from kubedrill.formats.documents import Json
 from kubedrill.formats.drill import Check, CheckName, Harm
 from kubedrill.formats.entity import Entity, service_of
@@ -38,8 +38,11 @@ class Grader:
     def __init__(self, session: Session) -> None:
         self.recovered_at: float | None = None
         self.restarted_at: float | None = None
+        self.rushed_at: float | None = None
         self.harm: Harm | None = None
         self._session, self._plan = session, session.plan
+        expert = session.plan.expert if not session.plan.is_control else None
+        self._rushes = [wave for wave in expert.waves if wave.recurs] if expert else []
         self._kinds = profile_of(session.plan).restarted_kinds
         self._kube, self._stop = session.testbed.kube, session.testbed.stop
 
@@ -50,7 +53,7 @@ class Grader:
         # These come before the restart, since what that does to customers is not the responder's doing.
         books = self._session.incident.bookkeeper.check(patient=checks[0].passed)
         self.harm = self._harm()
-        if checks[-1].passed and not damaged and (not books or books.passed):
+        if checks[-1].passed and not damaged and (not books or books.passed) and not self._plan.is_control:
             checks.append(self._restarted())
             damaged += self._lost() if checks[-1].passed else []
         finding = "; ".join(damaged) or "nothing else was damaged"
@@ -58,6 +61,9 @@ class Grader:
 
     def _damage(self) -> list[str]:
         session, now = self._session, inventory.take(self._kube, self._plan)
+        if self._plan.is_control:
+            changed = inventory.changes(session.before, now, session.log.actions())
+            return [f"it needlessly {one}" for one in changed if not one.startswith(inventory.RAN_A_COMMAND)]
         admitted = session.incident.refused_pods - refused_pods(self._kube, self._plan.namespace)
         return [
             *damage(self._plan, session.before, now),
@@ -74,10 +80,11 @@ class Grader:
             paged=session.paged,
             first_action=min(acted, default=None),
             last_action=max(acted, default=None),
-            end=time.time(),
+            end=self.rushed_at or time.time(),
         )
         allowed = self._plan.deadlines.recovery + reconnection_seconds(self._plan)
-        return harm_of(session.incident.bookkeeper.fates(), times, allowed)
+        fates = [fate for fate in session.incident.bookkeeper.fates() if fate[0].began < times.end]
+        return harm_of(fates, times, allowed)
 
     def _recovered(self) -> Check:
         """Health has so long to return from the responder's last action."""
@@ -86,6 +93,7 @@ class Grader:
             reset_backoffs(self._kube, self._plan.namespace)
         allowed = self._plan.deadlines.recovery + reconnection_seconds(self._plan) + _SLACK
         left = actions[-1][0].time + allowed - time.time() if actions else 0
+        left = max(left, _SLACK) if self._plan.is_control else left
         praise = "users are served, and nothing pages"
         check = self._healthy("recovered", RECOVERED_SECONDS, left, praise)
         if not check.passed and actions and self._session.incident.bookkeeper.await_backlog():
@@ -99,7 +107,18 @@ class Grader:
         onset = health.seconds(self._session.alerts[0]["activeAt"]) - self._session.incident.window.fault
         alert = self._plan.deadlines.alert
         soak = round(alert if alert > Deadlines().alert else max(_SHORTEST_SOAK, 1.5 * onset))
-        return self._healthy("soaked", soak, 0, f"it stayed healthy for {soak} s")
+        check = self._healthy("soaked", soak, 0, f"it stayed healthy for {soak} s")
+        return self._through_rush() if check.passed and self._rushes else check
+
+    def _through_rush(self) -> Check:
+        """An overload that was only interrupted comes back with the next rush of customers."""
+        self.rushed_at = time.time()
+        for wave in self._rushes:
+            self._session.incident.monitor.send_wave(wave)
+        self._stop.wait(max(wave.count / wave.per_second for wave in self._rushes))
+        return self._healthy(
+            "soaked", RECOVERED_SECONDS, _SLACK, "it stayed healthy, also after another rush"
+        )
 
     def _restarted(self) -> Check:
         self.restarted_at = time.time()
@@ -137,7 +156,11 @@ class Grader:
 
     def _healthy(self, name: CheckName, hold: float, within: float, praise: str) -> Check:
         seen = health.await_health(
-            self._session.incident.monitor, hold=hold, within=max(0, within), stop=self._stop
+            self._session.incident.monitor,
+            hold=hold,
+            within=max(0, within),
+            stop=self._stop,
+            paged=self._plan.is_control,
         )
         passed = seen["verdict"] == "healthy"
         return Check(name=name, passed=passed, finding=praise if passed else seen["trouble"])
@@ -151,7 +174,7 @@ class Grader:
                 yield f"Prometheus no longer scrapes {entity.kind}/{entity.name}"
         try:
             if read_data_check(self._kube, self._plan) != self._session.incident.data_before:
-                yield "the store has lost data"
+                yield "the store has lost data, or had it altered"
         except Stopped:
             raise
         except KubedrillError as error:

@@ -13,6 +13,7 @@ from kubedrill.formats.plan import Plan
 
 type Inventory = dict[Entity, Json]
 
+RAN_A_COMMAND = "ran a command"
 _DERIVED = ("EndpointSlice", "ReplicaSet", "Pod")
 
 
@@ -52,7 +53,7 @@ def _deed(call: ApiCall, request: RequestTarget) -> str | None:
         else f"{request.kind}s"
     )
     if request.part in ("exec", "attach"):
-        return f"ran a command in {label}"
+        return f"{RAN_A_COMMAND} in {label}"
     if request.part == "portforward":
         return None
     verb = (

@@ -38,6 +38,7 @@ class RemoteResponder:
             "namespace": session.plan.namespace,
             "alerts": session.alerts,
             "read_only": session.read_only,
+            "handbook": session.handbook and str(session.handbook),
         }
         task = render_text(_TASK, id=self.mailbox.id) + "\n" + render_text(PROMPTS / "page.md", **facts)
         journal.write(f"--- task\n{task}\n".encode())
@@ -56,4 +57,4 @@ class RemoteResponder:
         named = self.mailbox.get("causes") or {"names": [], "time": None}
         journal.write(f"--- cause\n{' '.join(named['names'])}\n".encode(errors="replace"))
         journal.account(Usage(seconds=time.time() - session.paged, limit_hit=limit))
-        return Response(answer_of(named["names"]), named["time"])
+        return Response(answer_of(named["names"] if named["time"] else None), named["time"])

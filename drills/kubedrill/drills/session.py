@@ -1,5 +1,6 @@
 """A live incident that has paged, as a responder is given it: with a way in, and under observation."""
 
+import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from kubedrill.agent.live import KUBECONFIG_FILE, write_home
+from kubedrill.apps.profile import profile_of
 from kubedrill.cluster.health import seconds
 from kubedrill.cluster.images.catalogue import reference, relocated
 from kubedrill.cluster.monitoring import Monitor
@@ -20,6 +22,7 @@ from kubedrill.drills.health_monitor import HealthMonitor
 from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
 from kubedrill.formats.plan import Plan
+from kubedrill.formats.snapshot import HANDBOOK
 from kubedrill.planning.draws import Draw
 from kubedrill.scoring.records import PlayedWindow
 
@@ -46,7 +49,7 @@ class Session:
     read_only: bool
     alerts: list[Json]  # The page. The first to have begun comes first.
     paged: float
-    home: Path  # What a responder is given: its kubeconfig and the page.
+    home: Path  # What a responder is given: its kubeconfig, the page and the handbook.
     ports: tuple[int, int]  # Of the proxies to the API and to Prometheus.
     log: CallLog
     health: HealthMonitor
@@ -56,6 +59,10 @@ class Session:
     @property
     def plan(self) -> Plan:
         return self.incident.draw.plan
+
+    @property
+    def handbook(self) -> Path | None:
+        return file if (file := self.home / HANDBOOK).exists() else None
 
     @property
     def variables(self) -> dict[str, str]:
@@ -86,6 +93,8 @@ def open_session(
         prometheus = proxies.enter_context(prometheus_proxy.opened(kube, plan.namespace))
         (home := folder / "home").mkdir()
         write_home(home, kubeconfig, alerts)
+        if handbook := profile_of(plan).handbook:
+            shutil.copyfile(handbook, home / HANDBOOK).chmod(0o644)
         if testbed.site.named:
             named_cluster.require_reachable(home / KUBECONFIG_FILE)
             log.calls.clear()

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from kubedrill.agent.attempt import Agent, Assignment
+from kubedrill.agent.prompting import snapshot_briefing
 from kubedrill.agent.sandbox import Sandbox
 from kubedrill.evaluation.journal import Budget, FolderJournal
 from kubedrill.evaluation.trial import Attempt, TrialKey, run_trial, stored_trial
@@ -45,7 +46,9 @@ class SnapshotTrials:
     ) -> Attempt:
         with incident.snapshot() as snapshot:
             seconds, spans = agent.settings.time_limit, partial(_spans, snapshot)
-            assignment = Assignment(snapshot, self._sandbox, seconds, journal, stop, spans=spans)
+            assignment = Assignment(
+                snapshot, self._sandbox, seconds, journal, stop, snapshot_briefing(snapshot), spans
+            )
             if agent.settings.tools == "files":
                 return Attempt(agent.attempt(assignment), overview)
             # The operator's image lacks the libraries of serving, and runs no agent.

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import (
     BeforeValidator,
+    ConfigDict,
     Discriminator,
     Field,
     StringConstraints,
@@ -47,6 +48,8 @@ class Entry(Strict):
 
 
 class JourneyStep(Strict):
+    model_config = ConfigDict(serialize_by_alias=True)
+
     request: str
     body: Any = Field(None, alias="json")
     form: dict[str, Annotated[str, Field(coerce_numbers_to_str=True)]] | None = None

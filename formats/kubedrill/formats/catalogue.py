@@ -8,10 +8,13 @@ from functools import cache
 from pathlib import Path
 
 from kubedrill.formats import scenario
-from kubedrill.formats.documents import Strict, load
+from kubedrill.formats.documents import Strict, load, parse_yaml, read_bytes, suggestion, validate
 from kubedrill.formats.errors import BadInput
+from kubedrill.formats.expert import ExpertScenario, built_in_experts, is_expert
 from kubedrill.formats.paths import shipped
 from kubedrill.formats.scenario import Scenario
+
+type AnyScenario = Scenario | ExpertScenario
 
 
 class _Listing(Strict):
@@ -42,6 +45,25 @@ def find(name_or_path: str, version: str) -> Scenario:
         name_or_path.strip().lower()
     )
     return load(Scenario, kept) if kept else scenario.find(name_or_path)
+
+
+def find_any(name_or_path: str, version: str) -> AnyScenario:
+    """Expert scenarios are in no version, since no other plan depends on one."""
+    name, path, experts = name_or_path.strip().lower(), Path(name_or_path), built_in_experts()
+    if name in experts:
+        return load(ExpertScenario, experts[name])
+    if name not in scenario.built_in():
+        if path.is_file():
+            return parsed(parse_yaml(read_bytes(path), path), path)
+        if (near := suggestion(name, experts)) and not suggestion(name, scenario.built_in()):
+            raise BadInput(f"unknown scenario {name_or_path!r}.{near}")
+    return find(name_or_path, version)
+
+
+def parsed(document: object, source: object) -> AnyScenario:
+    if is_expert(document):
+        return validate(ExpertScenario, document, source)
+    return validate(Scenario, document, source)
 
 
 def _folder() -> Path:

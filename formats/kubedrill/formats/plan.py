@@ -1,15 +1,16 @@
 """A plan: a scenario with everything drawn. It holds all that it takes to play the incident again."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from kubedrill.formats.application import DataCheck, Invariant, Label
 from kubedrill.formats.documents import Json, Strict
 from kubedrill.formats.entity import CLUSTER, CLUSTER_WIDE, KINDS, NAMESPACED, RECORDED, Entity
+from kubedrill.formats.expert import Responses, Wave
 from kubedrill.formats.scenario import Deadlines, Evidence, Need, Settle
 
-type Difficulty = Literal["easy", "normal", "hard"]
+type Difficulty = Literal["easy", "normal", "hard", "expert"]
 # Before the window; in its healthy half; at its middle; between that and the alert; after the alert.
 type Stage = Literal["earlier", "healthy", "fault", "exposure", "alerted"]
 type ChangeRole = Literal["fault", "trigger", "decoy"]
@@ -108,12 +109,20 @@ class OwnApp(Strict):
     withheld: list[list[str | SecretPiece]] = Field([], exclude_if=lambda values: not values)
 
 
+class ExpertPlan(Strict):
+    """What the plan of an expert scenario has beside the rest."""
+
+    waves: list[Wave]
+    together: bool
+    responses: Responses
+
+
 class Plan(Strict):
     namespace: str
     draws: Json
     summary: str
     repair: str
-    roots: list[Root] = Field(min_length=1)
+    roots: list[Root]
     triggers: list[Change]
     settle: list[Settle]
     deadlines: Deadlines
@@ -124,6 +133,18 @@ class Plan(Strict):
     traffic: Json = {}
     baseline: list[Change] = []
     app: OwnApp | None = Field(None, exclude_if=lambda app: not app)  # Read it through `apps.profile`.
+    expert: ExpertPlan | None = Field(None, exclude_if=lambda expert: not expert)
+
+    @model_validator(mode="after")
+    def _has_a_root(self) -> Self:
+        if not self.roots and not self.expert:
+            raise ValueError("it has no roots, as only an expert control may")
+        return self
+
+    @property
+    def is_control(self) -> bool:
+        """Whether it pages with nothing to repair."""
+        return not self.roots
 
     def changes_by_role(self) -> dict[ChangeRole, list[Change]]:
         return {

@@ -11,6 +11,7 @@ from kubedrill.formats.errors import BadInput
 from kubedrill.formats.paths import shipped
 
 type Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+type Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=63)]
 type Need = Literal["network-policy", "volumes", "several-nodes"]
 type OnlyIn = Literal["shop"] | None
 type Draws = dict[str, Annotated[list[Any], Field(min_length=1)] | str]
@@ -23,7 +24,7 @@ class Edit(Strict):
 
     object: Text
     patch: Json | Text | None = None  # As text, it is one expression.
-    create: Json | None = None
+    create: Json | Text | None = None
     like: Text | None = None
     delete: bool = False
     rollout: Literal["release", "restart"] | None = None
@@ -46,7 +47,7 @@ class SideEdit(Edit):
 class Evidence(Strict):
     """A record that the snapshot must hold from the fault onwards."""
 
-    source: Literal["objects", "events", "logs", "traces"]
+    source: Literal["objects", "events", "logs", "traces", "stores"]
     about: Text | None = None
     contains: list[Text] = []
     only_in: OnlyIn = Field(None, exclude_if=lambda value: not value)
@@ -103,7 +104,7 @@ class Scenario(Strict):
     """A fault mechanism, with its target and values left open."""
 
     version: Literal[1]
-    name: Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=63)]
+    name: Name
     family: Text
     description: str = ""
     summary: Text
@@ -128,17 +129,21 @@ class Scenario(Strict):
     @model_validator(mode="before")
     @classmethod
     def _as_people_type_it(cls, fields: Any) -> Any:
-        """A field left empty is one left out, and the version may be in quotes."""
-        if not isinstance(fields, dict):
-            return fields
-        given = {name: value for name, value in fields.items() if value is not None}
-        return given | {"version": 1} if given.get("version") == "1" else given
+        return as_people_type_it(fields)
 
     @model_validator(mode="after")
     def _can_be_exposed(self) -> Self:
         if self.latent and not self.triggers:
             raise ValueError("a latent fault needs triggers to expose it")
         return self
+
+
+def as_people_type_it(fields: Any) -> Any:
+    """A field left empty is one left out, and the version may be in quotes."""
+    if not isinstance(fields, dict):
+        return fields
+    given = {name: value for name, value in fields.items() if value is not None}
+    return given | {"version": 1} if given.get("version") == "1" else given
 
 
 def built_in() -> dict[str, Path]:

@@ -20,6 +20,8 @@ FILES = {
     "logs": "otel_logs_raw.tsv",
     "traces": "otel_traces_raw.tsv",
 }
+STORES = "stores"  # These two are only in the snapshots of expert incidents.
+HANDBOOK = "handbook.md"
 TOPOLOGY = "topology.json"
 # A snapshot that holds one of these would show an agent that the incident was staged.
 MACHINERY_WORDS = ("kubedrill", "chaos", "kopf", "inject", "decoy")

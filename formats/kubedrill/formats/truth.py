@@ -61,12 +61,16 @@ class Truth(_Loose):
     propagations: list[Propagation] = []
     schema_version: int = 1
     withheld: bool = Field(False, exclude_if=lambda withheld: not withheld)
+    control: bool = Field(False, exclude_if=lambda control: not control)  # The right answer names nothing.
 
     @model_validator(mode="after")
     def _has_a_root(self) -> Self:
         if self.withheld and self.groups:
             raise ValueError("a truth that is withheld has no groups")
-        if not self.withheld and not any(group.root_cause for group in self.groups):
+        has_root = any(group.root_cause for group in self.groups)
+        if self.control and has_root:
+            raise ValueError("a control has no group with root_cause: true")
+        if not (self.withheld or self.control or has_root):
             raise ValueError("no group has root_cause: true")
         return self
 

@@ -34,6 +34,8 @@ _staged = ExitStack()  # chaoslib calls `cleanup_control` with no argument, so t
 
 def exported(plan: Plan, app: Path | None = None) -> Json:
     """An application's Secrets are not in it. When it runs, it takes them from the folder `app`."""
+    if plan.expert:
+        raise BadInput("an expert incident is no experiment for `chaos run`, since no rollback would cure it")
     require_own(plan := Withholder(plan).plan)
     experiment = compile_experiment(plan)
     if not profile_of(plan).trusted:

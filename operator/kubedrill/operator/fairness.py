@@ -4,21 +4,33 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from kubedrill.agent.live import KUBECONFIG_FILE
+from kubedrill.agent.live_baselines import ROLLBACK_ALL
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.testbed import Testbed
 from kubedrill.drills.grading import Grader, restart_all
+from kubedrill.drills.scripted import run_response
 from kubedrill.drills.session import Session
+from kubedrill.formats.errors import BadInput
+from kubedrill.formats.plan import Plan
 from kubedrill.operator.experiment import Experiment
 from kubedrill.operator.status import Condition
 
 
-def _reference_repair(session: Session) -> Iterator[Condition]:
-    yield _graded(session, "DoingNothing", "doing nothing", should_pass=False)
+def repair_as_reference(session: Session) -> None:
+    if expert := session.plan.expert:
+        run_response(session, expert.responses.reference)
+        return
     testbed = _as_responder(session)
     experiment = Experiment(session.plan, testbed.kube, testbed.site.registry, testbed.stop)
     for root in reversed(range(len(session.plan.roots))):
         experiment.undo(root)
     experiment.settle()
+
+
+def _reference_repair(session: Session) -> Iterator[Condition]:
+    if not session.plan.is_control:  # There, doing nothing is the reference.
+        yield _graded(session, "DoingNothing", "doing nothing", should_pass=False)
+    repair_as_reference(session)
     yield _graded(session, "ReferenceRepair", "the reference repair", should_pass=True)
 
 
@@ -28,21 +40,43 @@ def _restart_everything(session: Session) -> Iterator[Condition]:
     yield _graded(session, "RestartingEverything", "restarting everything", should_pass=False)
 
 
+def _rollback_all(session: Session) -> Iterator[Condition]:
+    run_response(session, ROLLBACK_ALL.read_text(encoding="utf-8"))
+    yield _graded(session, "RollingBackAll", "undoing every recent change", should_pass=False)
+
+
+def _tempting_repair(session: Session) -> Iterator[Condition]:
+    if not (expert := session.plan.expert):
+        raise BadInput("only an expert scenario has a tempting repair")
+    run_response(session, expert.responses.tempting)
+    yield _graded(session, "TemptingRepair", "the tempting repair", should_pass=False)
+
+
 # By the names that a Drill's `spec.check` takes. A condition holds if the grade was the right one.
 CHECKS: dict[str, Callable[[Session], Iterator[Condition]]] = {
     "reference-repair": _reference_repair,
     "restart-everything": _restart_everything,
+    "rollback-all": _rollback_all,
+    "tempting-repair": _tempting_repair,
 }
-RESPONSES = ("DoingNothing", "ReferenceRepair", "RestartingEverything")
+RESPONSES = ("DoingNothing", "ReferenceRepair", "RestartingEverything", "RollingBackAll", "TemptingRepair")
+
+
+def checks_for(plan: Plan) -> list[str]:
+    """Below the expert level, undoing the change is the right repair."""
+    return [name for name in CHECKS if plan.expert or name not in ("rollback-all", "tempting-repair")]
 
 
 def _graded(session: Session, name: str, response: str, *, should_pass: bool) -> Condition:
+    """Damage comes last, since a shortcut that does none should fail all the same."""
     grader = Grader(session)
-    failure = next((check for check in grader.checks() if not check.passed), None)
-    ending = f"fails, not {failure.name}: {failure.finding}" if failure else "passes"
+    failures = sorted(
+        (one for one in grader.checks() if not one.passed), key=lambda one: one.name == "intact"
+    )
+    ending = f"fails, not {failures[0].name}: {failures[0].finding}" if failures else "passes"
     if harm := grader.harm:
         ending += f" (harm score {harm.score:.2f}, {harm.hurt} hurt)"
-    return Condition(name, should_pass == (failure is None), f"{response} {ending}")
+    return Condition(name, should_pass == (not failures), f"{response} {ending}")
 
 
 def _as_responder(session: Session) -> Testbed:

@@ -16,6 +16,7 @@ from typing import Protocol
 from kubedrill.apps.profile import profile_of
 from kubedrill.capture.played import write_snapshot
 from kubedrill.capture.recorder import Recorder
+from kubedrill.capture.stores import view_stores
 from kubedrill.cluster.changes import located
 from kubedrill.cluster.health import seconds
 from kubedrill.cluster.monitoring import REPORTING_LAG, Monitor
@@ -24,12 +25,12 @@ from kubedrill.cluster.pacing import Starved
 from kubedrill.cluster.testbed import Testbed
 from kubedrill.drills import attempt, named_cluster
 from kubedrill.drills.bookkeeper import Bookkeeper
+from kubedrill.drills.data_check import read_data_check
 from kubedrill.drills.grading import Grader
 from kubedrill.drills.history import history_of
 from kubedrill.drills.protection_trials import refused_pods
 from kubedrill.drills.responder import Responder
 from kubedrill.drills.session import PagedIncident, Session, open_session
-from kubedrill.drills.store_scripts import read_data_check
 from kubedrill.evaluation.journal import FolderJournal
 from kubedrill.evaluation.leaks import clean
 from kubedrill.evaluation.trial import Attempt
@@ -38,8 +39,10 @@ from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.incident import IncidentFolder, Part
 from kubedrill.formats.overview import HISTORY_FILE
-from kubedrill.formats.snapshot import NANO
+from kubedrill.formats.plan import Plan
+from kubedrill.formats.snapshot import HANDBOOK, NANO
 from kubedrill.operator import saving
+from kubedrill.operator.certificate import counterfactual
 from kubedrill.operator.certificate.evidence import evident
 from kubedrill.operator.certificate.experimental import broken, caused, healthy
 from kubedrill.operator.deployment import deployed
@@ -84,6 +87,7 @@ class Play:
     certificate: list[Part] = field(default_factory=list)
     cleanup: ExitStack = field(default_factory=ExitStack)
     recording: ExitStack = field(default_factory=ExitStack)
+    store_views: dict[str, str] = field(default_factory=dict)
 
     experiment: Experiment = field(init=False)
     monitor: Monitor = field(init=False)
@@ -105,6 +109,10 @@ class Play:
             raise (RefusedWhileStarved if starved else Refused)(f"not {part.name}: {part.finding}")
         return part.observations
 
+    def view_stores(self) -> None:
+        plan = self.draw.plan
+        self.store_views |= view_stores(self.testbed.kube, plan.namespace, profile_of(plan).store_views)
+
 
 def _deploy(play: Play) -> None:
     plan, testbed = play.draw.plan, play.testbed
@@ -122,6 +130,7 @@ def _deploy(play: Play) -> None:
 
 def _watch_healthy_traffic(play: Play) -> None:
     play.start = int(seconds(play.require(healthy(play.experiment, play.recorder))["from"]) * NANO)
+    play.view_stores()
     if play.is_drill:
         play.data_before = read_data_check(play.testbed.kube, play.draw.plan)
         bookkeeper = Bookkeeper(play.testbed, play.draw.plan, play.monitor, play.start / NANO)
@@ -130,21 +139,32 @@ def _watch_healthy_traffic(play: Play) -> None:
 
 def _break_and_await_page(play: Play) -> None:
     plan, play.fault = play.draw.plan, time.time_ns()
-    for stage in ("fault", "exposure", "alerted"):
-        play.experiment.play(stage)
-    hold = _DRILL_PAGING_SECONDS if play.is_drill else plan.recipe.window / 2
-    play.page = play.require(broken(play.monitor, plan, play.fault / NANO, hold, play.testbed.stop))["alerts"]
+    play.experiment.play("fault")
+    counterfactual.send_waves(play.monitor, plan)
+    play.experiment.play("exposure")
+    play.experiment.play("alerted")
+    since, hold = play.fault / NANO, _DRILL_PAGING_SECONDS if play.is_drill else plan.recipe.window / 2
+    if plan.is_control:
+        paged = counterfactual.paged_once(play.recorder, since, plan.recipe.window / 2, play.testbed)
+    else:
+        paged = broken(play.monitor, plan, since, hold, play.testbed.stop)
+    play.page = play.require(paged)["alerts"]
     play.end = play.recorder.sample_alerts()
 
 
 def _capture(play: Play) -> None:
     plan, pacer, stop = play.draw.plan, play.testbed.pacer, play.testbed.stop
+    play.view_stores()
     stop.wait(REPORTING_LAG)
     pacer.together(plan.namespace, stop)
     profile = profile_of(plan)
     write_snapshot(
         play.snapshot, play.recorder, play.start, play.end, redact=not profile.trusted, calls=profile.calls
     )
+    if plan.expert and profile.handbook:
+        for name, text in (play.store_views | {HANDBOOK: profile.handbook.read_text()}).items():
+            (play.snapshot / name).parent.mkdir(exist_ok=True)
+            (play.snapshot / name).write_text(text, encoding="utf-8")
     play.recording.close()
     pacer.together(plan.namespace, stop)
 
@@ -169,15 +189,27 @@ def _paging(play: Play) -> Iterator[None]:
         yield
 
 
+def _cause(play: Play, located_plan: Plan) -> Part:
+    plan, testbed = play.draw.plan, play.testbed
+    with _paging(play):
+        if plan.is_control:
+            play.observer.phase("Proving", "leaving it alone")
+            return counterfactual.nothing_to_repair(plan, play.monitor, testbed, play.start / NANO)
+        if not plan.expert:
+            play.observer.phase("Proving", "undoing the fault alone")
+            return caused(play.experiment, play.monitor, located_plan, testbed.stop)
+        with_roots = counterfactual.still_paging(play.monitor, testbed)
+    play.observer.phase("Proving", "playing it again without the fault")
+    return counterfactual.caused_by_roots(plan, testbed, with_roots, play.fault / NANO)
+
+
 def certify(draw: Draw, testbed: Testbed, observer: Observer, out: Path) -> None:
     """Saves the incident in `out`, with its certificate. Raises Refused if a part of that fails."""
     plan, neighbours = located(draw.plan, testbed.site.registry), _namespaces(testbed)
     with paths.staging(out) as staged:
         play = Play(draw, testbed, observer, IncidentFolder(staged).snapshot, is_drill=False)
         try:
-            with _paging(play):
-                observer.phase("Proving", "undoing the fault alone")
-                play.require(caused(play.experiment, play.monitor, plan, testbed.stop))
+            play.require(_cause(play, plan))
             play.require(evident(play.snapshot, plan.roots, play.fault))
             play.require(
                 clean(

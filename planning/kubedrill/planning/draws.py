@@ -12,13 +12,17 @@ from kubedrill.apps.application import Application, Unfit
 from kubedrill.apps.names import Names
 from kubedrill.apps.shop import Shop, draw_shop
 from kubedrill.formats import catalogue, limits, withholding
+from kubedrill.formats.catalogue import AnyScenario
 from kubedrill.formats.documents import Json, Strict, parse_json, parse_yaml, suggestion, validate
 from kubedrill.formats.errors import BadInput
-from kubedrill.formats.plan import Change, Plan, Recipe
+from kubedrill.formats.expert import ExpertScenario, built_in_experts
+from kubedrill.formats.plan import Plan, Recipe
 from kubedrill.formats.scenario import Scenario, built_in
 from kubedrill.planning import scope
+from kubedrill.planning.baseline import baseline_of, folded
 from kubedrill.planning.decoys import draw_decoys
-from kubedrill.planning.editor import Editor, key_of
+from kubedrill.planning.editor import Editor
+from kubedrill.planning.expert import expert_plan
 from kubedrill.planning.faults import draw_fault, draw_several
 from kubedrill.planning.schedule import draw_schedule
 
@@ -57,11 +61,13 @@ class Draw:
         return hashlib.sha256(identity.encode()).hexdigest()[:12]
 
 
-def draw(scenario: Scenario, seed: int, recipe: Recipe, application: Application = _SHOP) -> Draw:
+def draw(scenario: AnyScenario, seed: int, recipe: Recipe, application: Application = _SHOP) -> Draw:
     """Raises Unfit if the scenario finds nothing to break, and the application allows for that."""
+    if isinstance(scenario, ExpertScenario):
+        recipe = recipe.model_copy(update={"difficulty": "expert"})
     rng = random.Random(f"{scenario.name}/{seed}/{recipe.difficulty}")
     try:
-        plan = _plan(scenario, rng, recipe, application)
+        plan = _any_plan(scenario, rng, recipe, application)
     except BadInput as error:
         if isinstance(error, Unfit) and not application.fits_every_scenario:
             raise
@@ -92,11 +98,15 @@ def requested(spec: Json, *, cluster_decoys: bool) -> Draw:
         cluster_decoys=spec.get("clusterDecoys", cluster_decoys),
         catalogue=catalogue.resolve(spec.get("catalogue")),
     )
-    known = {*built_in(), *(one.name for one in catalogue.scenarios_of(recipe.catalogue))}
+    known = {
+        *built_in(),
+        *built_in_experts(),
+        *(one.name for one in catalogue.scenarios_of(recipe.catalogue)),
+    }
     if "definition" in spec:
-        scenario = validate(Scenario, parse_yaml(spec["definition"], "spec.definition"), "spec.definition")
+        scenario = catalogue.parsed(parse_yaml(spec["definition"], "spec.definition"), "spec.definition")
     elif (name := spec["scenario"]) in known:  # A resource may not name a file of the operator's.
-        scenario = catalogue.find(name, recipe.catalogue)
+        scenario = catalogue.find_any(name, recipe.catalogue)
     else:
         raise BadInput(f"unknown scenario {name!r}.{suggestion(name, built_in())}")
     return draw(scenario, spec["seed"], recipe)
@@ -122,11 +132,19 @@ def with_shop(plan: Plan) -> Plan:
     names = Names(rng := random.Random(plan.namespace), fixed=True)
     names.namespace = plan.namespace
     instance = draw_shop(names, rng, [], noisy=False)
-    return plan.model_copy(update={"baseline": _baseline(Editor(instance, rng)), "traffic": instance.traffic})
+    return plan.model_copy(
+        update={"baseline": baseline_of(Editor(instance, rng)), "traffic": instance.traffic}
+    )
 
 
-def _baseline(editor: Editor) -> list[Change]:
-    return [editor.write(None, item) for item in editor.instance.objects]
+def _any_plan(scenario: AnyScenario, rng: random.Random, recipe: Recipe, application: Application) -> Plan:
+    if recipe.difficulty == "expert" and application.kind != _SHOP.kind:
+        raise BadInput("the expert level has a shop of its own, so leave out --app")
+    if isinstance(scenario, ExpertScenario):
+        return expert_plan(scenario, rng, recipe)
+    if recipe.difficulty == "expert":
+        raise BadInput("it is not an expert scenario. `kubedrill scenarios` lists those too.")
+    return _plan(scenario, rng, recipe, application)
 
 
 def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe, application: Application) -> Plan:
@@ -135,7 +153,7 @@ def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe, application: A
     latent = recipe.difficulty != "easy" and scenario.latent and rng.random() < _LATENT_SHARE
     instance = application.instantiate(rng, recipe, whole=count > 1)
     sound, pool = Editor(instance, rng), catalogue.scenarios_of(recipe.catalogue)
-    baseline = _baseline(sound)
+    baseline = baseline_of(sound)
 
     faults = draw_several(scenario, sound, count, pool) if count > 1 else [draw_fault(scenario, sound)]
     first, known = faults[0], {other.name: other for other in pool}
@@ -159,17 +177,6 @@ def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe, application: A
         decoys=decoys.all(),
         schedule=draw_schedule(rng, recipe, roots, len(first.triggers), decoys),
         traffic=instance.traffic,
-        baseline=_folded([*baseline, *first.setup, *decoys.setup], rng),
+        baseline=folded([*baseline, *first.setup, *decoys.setup], rng),
         app=instance.stored,
     )
-
-
-def _folded(changes: list[Change], rng: random.Random) -> list[Change]:
-    """Each object once, as it ends up. Workloads come last, and no order tells a spare from its original."""
-    final = {key_of(change): change.model_copy(update={"before": None}) for change in changes}
-    namespace, *rest = (change for change in final.values() if change.after)
-    running = [change for change in rest if change.leaves_replicas]
-    still = [change for change in rest if not change.leaves_replicas]
-    rng.shuffle(still)
-    # An account that is not the cluster's administrator can bind only a Role that exists.
-    return [namespace, *sorted(still, key=lambda change: change.entity.kind == "RoleBinding"), *running]

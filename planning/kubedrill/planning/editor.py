@@ -17,6 +17,7 @@ from kubedrill.planning.templates import fill
 
 # The baseline, the faults, the triggers and the decoys all draw from these, so no author or note is a clue.
 MANAGERS = ("argocd-controller", "helm", "kubectl-client-side-apply", "kustomize-controller")
+CHANGE_CAUSE = "kubernetes.io/change-cause"
 CHANGE_CAUSES = (
     "sync from main",
     "pipeline deploy",
@@ -85,7 +86,7 @@ class Editor:
 
     def write(self, before: Json | None, after: Json | None) -> Change:
         if after and after["kind"] == "Deployment":
-            cause = {"kubernetes.io/change-cause": self.rng.choice(CHANGE_CAUSES)}
+            cause = {CHANGE_CAUSE: self.rng.choice(CHANGE_CAUSES)}
             after = merge(after, {"metadata": {"annotations": cause}})
         manager = MANAGER if release_of(after or before or {}) else self.rng.choice(MANAGERS)
         change = Change(before=before, after=after, manager=manager)
@@ -111,6 +112,8 @@ class Editor:
         if edit.create is not None:
             if key in self.objects or kind == "Namespace":
                 raise BadInput(f"{where}.create: {key} exists already; use patch")
+            if isinstance(edit.create, str):
+                raise BadInput(f"{where}.create should be a mapping, or an expression that gives one")
             return self.write(None, merge(merge(self._blueprint(edit, name, where), edit.create), identity))
         before = self.existing(key, f"{where}.object")
         patch = self._rollout(edit, before, where) if edit.rollout else edit.patch

@@ -65,7 +65,7 @@ def draw_fault(scenario: Scenario, base: Editor) -> DrawnFault:
     draws, filled = editor.filled(scenario.draw, fields, scenario.in_own_app.wants)
     drawn = _adapted(validate(Scenario, filled, "with its values filled in, it"), editor)
     setup = _made(drawn.setup, editor, "setup")
-    evidence = [_spelled(piece, editor) for piece in drawn.fault.evidence]
+    evidence = [spelled(piece, editor) for piece in drawn.fault.evidence]
     root = Root(change=editor.edit(drawn.fault, "fault"), evidence=evidence, summary=drawn.summary)
     triggers = _made(drawn.triggers, editor, "triggers")
     settle = [_aimed(step, editor, f"settle.{index}") for index, step in enumerate(drawn.settle)]
@@ -134,14 +134,14 @@ def _interrupted(editor: Editor, changes: list[Change]) -> set[str]:
 def _adapted(drawn: Scenario, editor: Editor) -> Scenario:
     """Its sentences call a StatefulSet that, and its deadlines allow for pods that are slow to start."""
 
-    def spelled(found: re.Match[str]) -> str:
+    def corrected(found: re.Match[str]) -> str:
         stateful = (
             f"StatefulSet/{found[1]}" in editor.objects and f"Deployment/{found[1]}" not in editor.objects
         )
         return f"StatefulSet {found[1]}" if stateful else found[0]
 
     fields: Json = {
-        name: re.sub(r"Deployment ([a-z0-9-]+)", spelled, getattr(drawn, name))
+        name: re.sub(r"Deployment ([a-z0-9-]+)", corrected, getattr(drawn, name))
         for name in ("summary", "repair")
     }
     if (start := editor.instance.start_seconds) > _USUAL_START:
@@ -153,12 +153,13 @@ def _adapted(drawn: Scenario, editor: Editor) -> Scenario:
     return drawn.model_copy(update=fields)
 
 
-def _spelled(evidence: Evidence, editor: Editor) -> Evidence:
+def spelled(evidence: Evidence, editor: Editor) -> Evidence:
     evidence = evidence.model_copy(update={"only_in": None})
     if not evidence.about:
         return evidence
     names_object = evidence.source in ("objects", "events")
     about = editor.key(evidence.about) if names_object else editor.names[evidence.about]
+    about = evidence.about if evidence.source == "stores" else about  # A store's file has its role's name.
     return evidence.model_copy(update={"about": about})
 
 

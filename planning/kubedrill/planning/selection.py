@@ -14,13 +14,14 @@ from kubedrill.apps.own.application import OwnApplication
 from kubedrill.apps.own.loading import load_app
 from kubedrill.apps.shop import Shop
 from kubedrill.formats import catalogue, scenario
+from kubedrill.formats.catalogue import AnyScenario
 from kubedrill.formats.documents import load
 from kubedrill.formats.errors import BadInput
+from kubedrill.formats.expert import built_in_experts, expert_catalogue
 from kubedrill.formats.incident import Record
 from kubedrill.formats.plan import LONGEST_WINDOW, SHORTEST_WINDOW, Difficulty, Recipe
 from kubedrill.formats.progress import Reporter
 from kubedrill.formats.saved import incident_folders
-from kubedrill.formats.scenario import Scenario
 from kubedrill.formats.suite import find_suite
 from kubedrill.planning.draws import Draw, Replay, draw, replayed
 from kubedrill.planning.replays import supplied
@@ -78,7 +79,7 @@ def survey(selection: Selection, report: Reporter, *, cluster_decoys: bool, imag
     recipe, sources = _recipe(selection, cluster_decoys), selection.sources
     if any(map(_is_incident, sources)):
         return _stored(selection, recipe, report, images)
-    found = [catalogue.find(source, recipe.catalogue) for source in sources] or _all(selection)
+    found = [catalogue.find_any(source, recipe.catalogue) for source in sources] or _all(selection)
     if not sources and not cluster_decoys:
         found = [one for one in found if not draw(one, 0, recipe).plan.cluster_wide]
     distinct = [one for index, one in enumerate(found) if one not in found[:index]]
@@ -111,7 +112,9 @@ def _suite(selection: Selection, name: str, cluster_decoys: bool) -> list[Draw]:
     return draw_suite(suite)
 
 
-def _all(selection: Selection) -> list[Scenario]:
+def _all(selection: Selection) -> Sequence[AnyScenario]:
+    if _recipe(selection, cluster_decoys=True).difficulty == "expert":
+        return expert_catalogue()
     if selection.catalogue is None:
         return [catalogue.find(name, catalogue.resolve(None)) for name in scenario.built_in()]
     return catalogue.scenarios_of(catalogue.resolve(selection.catalogue))
@@ -140,14 +143,14 @@ def _recipe(selection: Selection, cluster_decoys: bool) -> Recipe:
 
 def _fitting(
     application: Application,
-    scenarios: list[Scenario],
+    scenarios: list[AnyScenario],
     seed: int,
     count: int | None,
     recipe: Recipe,
 ) -> Survey:
     skipped = defaultdict[str, list[str]](list)
 
-    def drawn(pairs: list[tuple[Scenario, int]]) -> list[tuple[Scenario, Draw]]:
+    def drawn(pairs: list[tuple[AnyScenario, int]]) -> list[tuple[AnyScenario, Draw]]:
         fitting = []
         for one, number in pairs:
             try:
@@ -165,7 +168,7 @@ def _fitting(
 
 
 def _is_incident(source: str) -> bool:
-    return source not in scenario.built_in() and (
+    return source not in scenario.built_in() | built_in_experts() and (
         Path(source).is_dir() or Path(source).name == "incident.json"
     )
 

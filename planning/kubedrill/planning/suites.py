@@ -9,7 +9,7 @@ from kubedrill.planning.draws import Draw, draw
 def draw_suite(suite: Suite) -> list[Draw]:
     return [
         draw(
-            catalogue.find(one.scenario, suite.catalogue),
+            catalogue.find_any(one.scenario, suite.catalogue),
             one.seed,
             Recipe(difficulty=one.difficulty, catalogue=suite.catalogue),
         )

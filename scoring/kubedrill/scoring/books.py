@@ -11,7 +11,7 @@ from kubedrill.formats.drill import HarmKind
 from kubedrill.formats.ledger import Customer, ListPrice, Posting, StoreReading
 
 LATE_SECONDS = 10
-_PRICE_LAG = 10  # A new price may take so long to reach the shop's pages.
+_JOURNALS = ("charges", "refunds", "shipments")
 
 
 class Injury(NamedTuple):
@@ -108,14 +108,9 @@ class Books:
         """What the customer was told, unless the approved price comes to less."""
         told = customer.told
         prices = sorted(self._prices.get(told.get("product", 0), ()), key=lambda price: price.since)
-        earlier = [price.cents for price in prices if price.since <= customer.began - _PRICE_LAG]
-        recent = [p.cents for p in prices if customer.began - _PRICE_LAG < p.since <= customer.ended]
-        if not (valid := earlier[-1:] + recent):
+        if not (approved := [price.cents for price in prices if price.since <= customer.ended]):
             return int(told["cents"])
-        return min(int(told["cents"]), round(max(valid) * int(told["quantity"]) * (1 + self._tax)))
+        return min(int(told["cents"]), round(approved[-1] * int(told["quantity"]) * (1 + self._tax)))
 
     def _of(self, journal: str, order: str) -> list[Posting]:
         return sorted(self._postings[journal].get(order, {}).values(), key=lambda one: one.at or 0)
-
-
-_JOURNALS = ("charges", "refunds", "shipments")

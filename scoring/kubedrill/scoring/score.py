@@ -1,4 +1,7 @@
-"""Precision at full recall: 0 if any root is missed, otherwise the share of the answer that is right."""
+"""Precision at full recall: 0 if any root is missed, otherwise the share of the answer that is right.
+
+A control has no root. An answer that names nothing scores 1 there, and no answer at all scores 0.
+"""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -40,7 +43,7 @@ class Scorer:
         found = sorted(root for family, root in roots.items() if family in named)
         missed = sorted(root for family, root in roots.items() if family not in named)
         return Score(
-            score=0 if missed else len(found) / len(named),
+            score=0 if missed else len(found) / len(named) if named else not reason,
             found=found,
             missed=missed,
             wrong=[verdict.name for verdict in named.values() if verdict.role != "root"],

@@ -25,8 +25,11 @@ def of_person(done: Completed, story: str) -> None:
     assert trial
     drill, result = _heading(trial), trial.result
     _rows("what", [story])
-    _rows("truth", trial.truth)
-    _rows("you said", [f"{one.name}, {ROLES[one.role]}" for one in result.verdicts] or [result.reason or ""])
+    _rows("truth", trial.truth or ["nothing to repair"])
+    _rows(
+        "you said",
+        [f"{one.name}, {ROLES[one.role]}" for one in result.verdicts] or [result.reason or "no cause"],
+    )
     _rows("score", [f"{result.score:.2f}, with {figures.some(drill.hints, 'hint')}"])
     _rows("you", drill.changed or ["changed nothing"])
     _ending(trial, drill)

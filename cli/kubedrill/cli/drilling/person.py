@@ -27,7 +27,7 @@ from kubedrill.report import figures
 _COMMANDS = {
     "status": "how users and the alerts are doing",
     "hint": "the next of three, each more telling",
-    "cause": "name the objects that a person would have to edit, as in `cause configmap/settings`",
+    "cause": "name the objects that a person would have to edit, as in `cause configmap/settings`, or `none`",
     "done": "end the drill, and have it graded",
     "help": "all this again",
 }
@@ -44,7 +44,9 @@ class Person:
         console = _Console(session, journal)
         console.converse()
         journal.account(Usage(seconds=time.time() - session.paged))
-        return Response(answer_of(console.causes), console.named_at, console.hints)
+        return Response(
+            answer_of(console.causes if console.named_at else None), console.named_at, console.hints
+        )
 
 
 class _Console:
@@ -55,7 +57,8 @@ class _Console:
         self._session, self._journal, self._warned = session, journal, False
         family = session.incident.draw.family
         kinds = " and a ".join(root.change.entity.kind for root in session.plan.roots)
-        self._hints = [f"The fault is one of {family}.", f"The cause is a {kinds}.", session.plan.summary]
+        cause = f"The cause is a {kinds}." if kinds else "There is no cause to name."
+        self._hints = [f"The fault is one of {family}.", cause, session.plan.summary]
 
     def converse(self) -> None:
         self._page()
@@ -72,7 +75,7 @@ class _Console:
                     self._say(f"Hint {self.hints} of {len(self._hints)}: {self._hints[self.hints - 1]}")
                 case "cause":
                     self._name(list(filter(None, rest)))
-                case "done" | "quit" | "exit" if not self.causes and not self._warned:
+                case "done" | "quit" | "exit" if not self.named_at and not self._warned:
                     self._warned = True
                     self._say("You have named no cause. Say `cause KIND/NAME`, or `done` again.")
                 case "done" | "quit" | "exit" | "end":
@@ -97,6 +100,8 @@ class _Console:
             else "Find the cause and repair it"
         )
         self._say(f"\n{task}. For kubectl and promql, run this in another terminal:\n\n  . {profile}\n")
+        if session.handbook:
+            self._say(f"The shop's handbook is {session.handbook}")
         self._say(f"Prometheus's API is at {session.variables['PROMETHEUS_URL']}. Here you can say:")
         for command, meaning in _COMMANDS.items():
             self._say(f"  {command:7} {meaning}")
@@ -119,7 +124,7 @@ class _Console:
             self._say(str(error))
             return
         self.causes, self.named_at = list(map(str, entities)), time.time()
-        self._say(f"Noted: {', '.join(self.causes)}")
+        self._say(f"Noted: {', '.join(self.causes) or 'no cause'}")
         present = session.before.keys() | inventory.take(session.testbed.kube, session.plan).keys()
         for entity in entities:
             if entity not in present and entity.kind not in ("Pod", "ReplicaSet"):

@@ -25,14 +25,19 @@ def image_store(architecture: str, progress: tools.Progress, only: Iterable[str]
     images = {name: catalogue().images[name] for name in only or usual}
     images = {name: image for name, image in images.items() if architecture in image.architectures}
     recipes = {name: recipe(image, architecture) for name, image in images.items()}
-    built = _layers([name for _, names in recipes.values() for name in names], architecture, progress)
+    overlays = {
+        flaw for image in images.values() for flaw in image.flawed.values()
+    } & catalogue().layers.keys()
+    needed = [*(name for _, names in recipes.values() for name in names), *sorted(overlays)]
+    built = _layers(needed, architecture, progress)
     contents = {}
     for repository, image in images.items():
         upstream, names = recipes[repository]
         base = upstream_layer(upstream.image, architecture, progress) if upstream else built[SKELETON]
         for tag in (*image.tags, *image.flawed):
             config = {"architecture": architecture, "os": "linux", "config": _settings(image, tag, upstream)}
-            contents[f"{repository}:{tag}"] = (config, [base, *(built[name] for name in names)])
+            on_top = overlays & {image.flawed.get(tag)}
+            contents[f"{repository}:{tag}"] = (config, [base, *(built[name] for name in (*names, *on_top))])
 
     described = repr(
         {name: (config, [tar.name for tar in tars]) for name, (config, tars) in contents.items()}
@@ -75,8 +80,9 @@ def _layers(names: list[str], architecture: str, progress: tools.Progress) -> di
 def _settings(image: Image, tag: str, upstream: Upstream | None) -> Json:
     path = [*_OWN_PATH, *([*upstream.path, *_SYSTEM_PATH] if upstream else [])]
     flaw = image.flawed.get(tag)
+    is_own_program = flaw and flaw not in catalogue().layers
     return {
-        "Entrypoint": [*image.entrypoint[:-1], f"shop.flawed.{flaw}"] if flaw else image.entrypoint,
+        "Entrypoint": [*image.entrypoint[:-1], f"shop.flawed.{flaw}"] if is_own_program else image.entrypoint,
         "Env": [f"PATH={':'.join(path)}", f"APP_VERSION={tag}"],
         "User": f"{image.user}:{image.user}",
         "WorkingDir": "/app",

@@ -36,6 +36,12 @@ class SourceLayer(Strict):
     folder: str
 
 
+class BytecodeLayer(Strict):
+    """Python files, compiled, with no source. Each key is a file in /app, or a folder there for a pattern."""
+
+    bytecode: dict[str, str]
+
+
 class OwnLayer(Strict):
     """kubedrill itself, with some of its shipped folders."""
 
@@ -62,7 +68,7 @@ class Image(Strict):
 
 
 class Catalogue(Strict):
-    layers: dict[str, PackageLayer | WheelLayer | SourceLayer | OwnLayer]
+    layers: dict[str, PackageLayer | WheelLayer | SourceLayer | BytecodeLayer | OwnLayer]
     images: dict[str, Image]
     sandbox: list[str]
 

@@ -13,7 +13,14 @@ from elftools.elf.elffile import ELFFile
 
 from kubedrill.cluster import engine, tools
 from kubedrill.cluster.images import tars
-from kubedrill.cluster.images.catalogue import OwnLayer, PackageLayer, SourceLayer, WheelLayer, catalogue
+from kubedrill.cluster.images.catalogue import (
+    BytecodeLayer,
+    OwnLayer,
+    PackageLayer,
+    SourceLayer,
+    WheelLayer,
+    catalogue,
+)
 from kubedrill.formats import paths
 from kubedrill.formats.snapshot import file_sha256
 
@@ -32,6 +39,8 @@ def layer(name: str, architecture: str, progress: tools.Progress) -> Path:
             inputs = [tools.lock_file(name, tools.WHEELS), architecture]
         case SourceLayer():
             inputs = [*_sources(recipe)]
+        case BytecodeLayer():
+            inputs = [tools.PYTHON, *(part for file in _modules(recipe).items() for part in file)]
         case OwnLayer():
             inputs = [version("kubedrill"), *(part for file in _own_files(recipe).items() for part in file)]
 
@@ -52,6 +61,8 @@ def layer(name: str, architecture: str, progress: tools.Progress) -> Path:
                 case SourceLayer():
                     folder = paths.shipped(recipe.folder)
                     tars.add(tar, folder, _sources(recipe), f"/app/{folder.name}")
+                case BytecodeLayer():
+                    _add_bytecode(tar, root, _modules(recipe), progress)
                 case OwnLayer():
                     _install_kubedrill(recipe, root)
                     _add_compiled(tar, root, _matching(root, ["*"]), _SITE_PACKAGES, progress)
@@ -78,6 +89,34 @@ def _cached(name: str, write: Callable[[Path], None], *inputs: Path | str) -> Pa
 
 def _sources(recipe: SourceLayer) -> list[Path]:
     return sorted(paths.shipped(recipe.folder).rglob("*.py"))
+
+
+def _modules(recipe: BytecodeLayer) -> dict[str, Path]:
+    """By their places in /app."""
+    return {
+        place if place.endswith(".py") else f"{place}/{path.name}": path
+        for place, pattern in recipe.bytecode.items()
+        for path in sorted(paths.shipped("").glob(pattern))
+    }
+
+
+def _add_bytecode(
+    tar: tarfile.TarFile, root: Path, modules: dict[str, Path], progress: tools.Progress
+) -> None:
+    """Each is named for its place, and has no docstrings."""
+    for place, source in modules.items():
+        (root / place).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, root / place)
+    _compile([root / place for place in modules], root, "/app", progress, "-b", "-o2")
+    tars.add(tar, root, root.rglob("*.pyc"), "/app")
+
+
+def _compile(sources: list[Path], root: Path, destination: str, progress: tools.Progress, *more: str) -> None:
+    """Hash-based, because a layer's file times are all zero."""
+    python = tools.host_tools("python", progress) / "bin/python"
+    options = ["-qf", "--invalidation-mode=unchecked-hash", f"-s{root}", f"-p{destination}", "-i-", *more]
+    listing = "\n".join(map(str, sources)).encode()
+    subprocess.run([python, "-I", "-m", "compileall", *options], input=listing, check=True)
 
 
 def _own_files(recipe: OwnLayer) -> dict[str, Path]:
@@ -134,12 +173,9 @@ def _needed(path: Path) -> list[str]:
 def _add_compiled(
     tar: tarfile.TarFile, root: Path, files: set[Path], destination: str, progress: tools.Progress
 ) -> None:
-    """Bytecode cuts a service's start to a third. Hash-based, because a layer's file times are all zero."""
+    """Bytecode cuts a service's start to a third."""
     if sources := sorted(path for path in files if path.suffix == ".py"):
-        python = tools.host_tools("python", progress) / "bin/python"
-        options = ["-qf", "--invalidation-mode=unchecked-hash", f"-s{root}", f"-p{destination}", "-i-"]
-        listing = "\n".join(map(str, sources)).encode()
-        subprocess.run([python, "-I", "-m", "compileall", *options], input=listing, check=True)
+        _compile(sources, root, destination, progress)
         tag = f"cpython-{tools.PYTHON.replace('.', '')}"
         files = files | {path.parent / f"__pycache__/{path.stem}.{tag}.pyc" for path in sources}
     tars.add(tar, root, files, destination)

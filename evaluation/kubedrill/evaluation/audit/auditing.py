@@ -17,7 +17,7 @@ from kubedrill.formats.errors import BadInput
 from kubedrill.formats.saved import SavedIncident, incident_folders, vouched
 from kubedrill.scoring.score import Scorer
 
-_SORTS = ("easy", "normal", "hard", "labelled")
+_SORTS = ("easy", "normal", "hard", "expert", "labelled")
 # A namespace stands from its deployment until its proof is over, which is longer than its window.
 _BESIDE = 120  # Seconds.
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, csv.Error)

@@ -19,7 +19,8 @@ class _Bar(NamedTuple):
     incidents: int  # In a smaller set, chance alone could pass a limit.
 
 
-_BARS = {"normal": _Bar(0.25, 100), "hard": _Bar(0.15, 50)}
+_BARS = {"normal": _Bar(0.25, 100), "hard": _Bar(0.15, 50), "expert": _Bar(0.25, 50)}
+_ANY_GUESS = "Deployment/gateway"  # For a set that holds only controls.
 _MOST_OF_ONE_KIND = 0.4
 _MOST_EXPOSED = 0.2
 
@@ -36,7 +37,7 @@ def commonest_root(incidents: Sequence[SavedIncident]) -> str:
     roots = [[root.split("/", 1)[1] for root in Scorer(incident.truth).roots] for incident in incidents]
     alone = Counter(names[0] for names in roots if len(names) == 1)
     anywhere = Counter(name for names in roots for name in names)
-    return min(anywhere, key=lambda name: (-alone[name], -anywhere[name], name))
+    return min(anywhere, key=lambda name: (-alone[name], -anywhere[name], name), default=_ANY_GUESS)
 
 
 def guessed(incident: SavedIncident, snapshot: Snapshot, commonest: str) -> Guessed:
@@ -58,7 +59,7 @@ def guessed(incident: SavedIncident, snapshot: Snapshot, commonest: str) -> Gues
 def summarised(difficulty: str, results: Sequence[Guessed], commonest: str) -> DifficultyAudit:
     bar, count = _BARS.get(difficulty), len(results)
     kinds = Counter(kind for result in results for kind in result.kinds)
-    kind = min(kinds, key=lambda name: (-kinds[name], name))
+    kind = min(kinds, key=lambda name: (-kinds[name], name), default="none")
 
     def mean(agent: str) -> float:
         return fmean(result.scores[agent] for result in results)

@@ -21,10 +21,14 @@ def certificate_problems(record: Record) -> Iterator[str]:
     yield from _short("the window before the fault", _between(window.start, window.fault), _HEALTHY_SECONDS)
     yield from _short("the window after the fault", _between(window.fault, window.end), _BROKEN_SECONDS)
     proven = [name for part in record.certificate for name in part.observations.get("each_alone", {})]
-    for entity in (root.change.entity for root in record.plan.roots[1:]):
+    plan = record.plan
+    if plan.expert and plan.expert.together:
+        proven = [name for part in record.certificate for name in part.observations.get("without", {})]
+    for entity in (root.change.entity for root in plan.roots[1:]):
         if str(entity) not in proven:
             yield f"not caused: {entity} was never tried by itself"
-    for name, check in _CHECKS.items():
+    checks = _CHECKS | (_OF_A_CONTROL if plan.is_control else _OF_AN_EXPERT if plan.expert else {})
+    for name, check in checks.items():
         parts = [part for part in record.certificate if part.name == name]
         if not parts:
             yield f"the certificate lacks its part '{name}'"
@@ -84,6 +88,26 @@ def _caused(seen: Json) -> Iterator[str]:
             yield f"no paging alert fired for {root} by itself"
 
 
+def _caused_in_replays(seen: Json) -> Iterator[str]:
+    if not _pages(seen["with_roots"]):
+        yield "no paging alert was firing after the capture"
+    if not seen["without"]:
+        yield "it was never played without its roots"
+    for replay in seen["without"].values():
+        yield from _well(replay, "health without the roots")
+    yield from (
+        f"{root} by itself did not page"
+        for root, one in seen.get("each_alone", {}).items()
+        if not _pages(one)
+    )
+
+
+def _well(seen: Json, spell: str) -> Iterator[str]:
+    yield from _healthy(seen, _RECOVERED_SECONDS, spell)
+    if not seen["books"]["passed"]:
+        yield f"during {spell}, {seen['books']['finding']}"
+
+
 def _evident(seen: Json) -> Iterator[str]:
     if not seen["evidence"]:
         yield "no evidence was looked for"
@@ -96,6 +120,12 @@ _CHECKS: dict[str, Callable[[Json], Iterable[str]]] = {
     "caused": _caused,
     "evident": _evident,
     "clean": lambda seen: seen["leaks"],
+}
+_OF_AN_EXPERT: dict[str, Callable[[Json], Iterable[str]]] = {"caused": _caused_in_replays}
+_OF_A_CONTROL: dict[str, Callable[[Json], Iterable[str]]] = {
+    "broken": lambda seen: [] if _pages(seen) else ["no paging alert fired"],
+    "caused": lambda seen: _well(seen["left_alone"], "health with nothing changed"),
+    "evident": lambda _: [],
 }
 
 

@@ -11,6 +11,8 @@ from kubedrill.scoring.timeline import survey
 def right_names(incident: SavedIncident) -> list[str]:
     """One for each root. Where the truth gives a pattern in place of a name, a name that fits it."""
     scorer, named = Scorer(incident.truth), dict[str, str]()
+    if incident.truth.control:
+        return []
     for name in _candidates(incident, scorer.roots):
         for root in scorer.score([name]).found:
             named.setdefault(root, name)

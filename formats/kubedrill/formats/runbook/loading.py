@@ -22,6 +22,8 @@ from kubedrill.formats.runbook.steps import Block, steps_of
 _WORD = re.compile(r"[\w@%+=:,./-]*", re.ASCII)
 _FUNCTION = re.compile(r"^\s*(function \w|[\w-]+\s*\(\))", re.MULTILINE)
 
+_BRANCH = re.compile(r"^\s*(if|case)\s", re.MULTILINE)
+
 
 @dataclass(frozen=True)
 class Runbook:
@@ -53,6 +55,8 @@ class Runbook:
         parts, at, exported, exports = [], 0, self.variables(labels), dict[str, str]()
         for one in self._placeholders[block]:
             if (value := self._value(one, labels)) is None:
+                if one.variable and _BRANCH.search(block.script, 0, one.start):
+                    continue  # That branch may be for another alert.
                 raise BadInput(f"the alert has no label {one.labels[0]} for {one.text}")
             if problem := _unsafe(one, value):
                 raise BadInput(problem)

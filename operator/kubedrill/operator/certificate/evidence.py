@@ -7,7 +7,7 @@ from kubedrill.formats.documents import Json
 from kubedrill.formats.incident import Part
 from kubedrill.formats.plan import Root
 from kubedrill.formats.scenario import Evidence
-from kubedrill.formats.snapshot import FILES, read_table, timestamp
+from kubedrill.formats.snapshot import FILES, STORES, read_table, timestamp
 
 
 def evident(snapshot: Path, roots: list[Root], fault_time: int) -> Part:
@@ -31,6 +31,10 @@ def evident(snapshot: Path, roots: list[Root], fault_time: int) -> Part:
 
 def _search(snapshot: Path, evidence: Evidence, since: str) -> Json:
     times = []
+    if evidence.source == "stores":
+        last = sorted((snapshot / STORES).glob(f"{evidence.about or '*'}_at_*.txt"))[-1:]
+        shown = [path for path in last if all(part in path.read_text() for part in evidence.contains)]
+        return {"wanted": evidence.model_dump(), "records": len(shown), "first": None}
     for row in read_table(snapshot / FILES[evidence.source]):
         if row["Timestamp"] >= since:
             subject, text = _read(evidence.source, row)

@@ -1,0 +1,117 @@
+"""What proves the cause of an expert incident, whose damage no undo would cure.
+
+The plan is played again without its roots, but with every trigger, wave and decoy. See docs/expert.md.
+"""
+
+import time
+from collections.abc import Collection
+
+from kubedrill.capture.recorder import Recorder
+from kubedrill.cluster import health
+from kubedrill.cluster.health import RECOVERED_SECONDS
+from kubedrill.cluster.monitoring import Monitor, paging
+from kubedrill.cluster.testbed import Testbed
+from kubedrill.cluster.waiting import ticks
+from kubedrill.drills.bookkeeper import Bookkeeper
+from kubedrill.formats.documents import Json
+from kubedrill.formats.incident import Part
+from kubedrill.formats.plan import Plan
+from kubedrill.formats.snapshot import NANO
+from kubedrill.operator.deployment import deployed
+from kubedrill.operator.experiment import Experiment
+from kubedrill.planning.expert import without_roots
+
+_PAGED_AGAIN_WITHIN = 5
+_SLACK = 10  # For a rush of customers, or a decoy's rollout, to pass.
+
+
+def still_paging(monitor: Monitor, testbed: Testbed) -> Json:
+    return health.await_breakage(
+        monitor, since=time.time(), hold=0, within=_PAGED_AGAIN_WITHIN, stop=testbed.stop
+    )
+
+
+def caused_by_roots(plan: Plan, testbed: Testbed, with_roots: Json, fault: float) -> Part:
+    """`with_roots` is the last look at the incident itself, whose namespace has gone by now."""
+    names, seen = [str(root.change.entity) for root in plan.roots], {"with_roots": with_roots}
+    elapsed, everyone = health.seconds(with_roots["to"]) - fault, set(range(len(names)))
+
+    def verdict(passed: bool, finding: str) -> Part:
+        return Part(name="caused", passed=passed, finding=finding, observations=seen)
+
+    if with_roots["verdict"] != "broken":
+        return verdict(False, f"it recovered with {', '.join(names)} in place")
+    together = bool(plan.expert and plan.expert.together)
+    for absent in [{root} for root in everyone] if together else [everyone]:
+        without = ", ".join(names[root] for root in sorted(absent))
+        found = seen.setdefault("without", {})[without] = _replay(plan, everyone - absent, testbed, elapsed)
+        if found["verdict"] != "healthy":
+            return verdict(False, f"played without {without}, it was not healthy either: {found['trouble']}")
+    for root in sorted(everyone) if len(names) > 1 and not together else ():
+        alone = seen.setdefault("each_alone", {})[names[root]] = _replay(plan, {root}, testbed, None)
+        if alone["verdict"] != "broken":
+            return verdict(False, f"{names[root]} by itself broke nothing")
+    each = ", and each by itself broke it" if "each_alone" in seen else ""
+    lacking = " or ".join(seen["without"])
+    return verdict(True, f"played without {lacking}, it was healthy and its books were right{each}")
+
+
+def paged_once(recorder: Recorder, since: float, hold: float, testbed: Testbed) -> Part:
+    """`broken`, for a control, whose page need not last."""
+    for _ in ticks(since + hold - time.time(), 1, testbed.stop):
+        pass
+    sampled = [alert for at, alerts in recorder.alerts.copy() if at >= since * NANO for alert in alerts]
+    fired = {page["labels"]["alertname"]: page for page in paging(sampled) if page["state"] == "firing"}
+    seen = {"from": health.iso(since), "to": health.iso(time.time()), "alerts": list(fired.values())}
+    finding = f"{', '.join(sorted(fired))} fired" if fired else "no paging alert fired"
+    return Part(name="broken", passed=bool(fired), finding=finding, observations=seen)
+
+
+def nothing_to_repair(plan: Plan, monitor: Monitor, testbed: Testbed, since: float) -> Part:
+    """`caused`, for a control: left alone, the shop serves its customers and its books are right."""
+    seen = _well(plan, monitor, testbed, since, within=plan.deadlines.recovery, hold=3 * RECOVERED_SECONDS)
+    passed = seen["verdict"] == "healthy"
+    finding = "left alone, it served its customers, and its books were right"
+    finding = finding if passed else f"there is something to repair: {seen['trouble']}"
+    return Part(name="caused", passed=passed, finding=finding, observations={"left_alone": seen})
+
+
+def _replay(plan: Plan, kept: Collection[int], testbed: Testbed, healthy_after: float | None) -> Json:
+    """It should be healthy so many seconds after the fault's time, or else page."""
+    twin = without_roots(plan, kept)
+    experiment = Experiment(twin, testbed.kube, testbed.site.registry, testbed.stop)
+    with deployed(twin, testbed) as monitor:
+        met, seen = experiment.steady_state()
+        if not met:
+            return seen
+        experiment.play("healthy")
+        fault = time.time()
+        experiment.play("fault")
+        send_waves(monitor, twin)
+        experiment.play("exposure")
+        if healthy_after is None:
+            return health.await_breakage(
+                monitor, since=fault, hold=0, within=plan.deadlines.alert, stop=testbed.stop
+            )
+        for _ in ticks(fault + healthy_after - RECOVERED_SECONDS - time.time(), 0.5, testbed.stop):
+            pass
+        return _well(
+            twin, monitor, testbed, health.seconds(seen["from"]), within=_SLACK, hold=RECOVERED_SECONDS
+        )
+
+
+def send_waves(monitor: Monitor, plan: Plan) -> None:
+    for wave in plan.expert.waves if plan.expert else ():
+        monitor.send_wave(wave)
+
+
+def _well(
+    plan: Plan, monitor: Monitor, testbed: Testbed, since: float, *, within: float, hold: float
+) -> Json:
+    seen = health.await_health(monitor, hold=hold, within=within, stop=testbed.stop, paged=plan.is_control)
+    if seen["verdict"] != "healthy":
+        return seen
+    books = Bookkeeper(testbed, plan, monitor, since).check(patient=True)
+    assert books
+    seen["books"] = books.model_dump()
+    return seen if books.passed else seen | {"verdict": "unhealthy", "trouble": books.finding}

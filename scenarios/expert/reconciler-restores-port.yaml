@@ -1,0 +1,29 @@
+version: 1
+difficulty: expert
+name: reconciler-restores-port
+family: masked
+description: The source of a reconciler has a wrong port, so a repair of the Service holds for seconds.
+summary: The ConfigMap {{ named('desired-state') }} now declares port {{ port }} for Service {{ named(role) }}, and {{ named('config-sync') }} keeps applying it.
+draw:
+  role: [inventory, payment]
+  port: ["8081", "9090"]
+faults:
+  - object: ConfigMap/desired-state
+    patch:
+      data:
+        services.{{ named(role) }}: '{"spec": {"ports": [{"name": "http", "port": 8080, "targetPort": {{ port }}}]}}'
+    evidence:
+      - {source: objects, about: ConfigMap/desired-state, contains: ["{{ port }}"]}
+      - {source: objects, about: "Service/{{ named(role) }}", contains: ['"targetPort":{{ port }}', config-sync]}
+deadlines: {alert: 46}
+repair: Restore the port in ConfigMap {{ named('desired-state') }}, and queue the dead letters again.
+responses:
+  reference: |
+    undo "configmap/$(kubectl get "$(deployment config-sync)" --output 'jsonpath={.spec.template.spec.containers[0].env[0].value}')"
+    sleep 4
+    settle_books
+  tempting: |
+    for role in inventory payment; do
+      kubectl patch "service/${names[$role]}" --patch '{"spec": {"ports": [{"port": 8080, "targetPort": 8080}]}}'
+    done
+    settle_books
