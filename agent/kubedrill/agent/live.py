@@ -35,10 +35,17 @@ def furnish(folder: Path) -> None:
 
 
 def write_home(home: Path, kubeconfig: Json, page: list[Json]) -> None:
-    files = {KUBECONFIG_FILE: yaml.safe_dump(kubeconfig), "page.json": json.dumps(page, indent=2)}
-    for name, text in files.items():
-        (home / name).write_text(text, encoding="utf-8")
-        (home / name).chmod(0o644)  # For the sandbox's user. The folder around it is closed.
+    _write(home / KUBECONFIG_FILE, yaml.safe_dump(kubeconfig))
+    write_page(home, page)
+
+
+def write_page(home: Path, page: list[Json]) -> None:
+    _write(home / "page.json", json.dumps(page, indent=2))
+
+
+def _write(file: Path, text: str) -> None:
+    file.write_text(text, encoding="utf-8")
+    file.chmod(0o644)  # For the sandbox's user. The folder around it is closed.
 
 
 @dataclass

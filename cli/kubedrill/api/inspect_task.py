@@ -14,6 +14,7 @@ from inspect_ai.tool import Tool, ToolDef
 from kubedrill import api
 from kubedrill.agent import shell
 from kubedrill.agent.attempt import NoAnswer, written_answer
+from kubedrill.agent.prompting import snapshot_briefing
 from kubedrill.agent.sandbox import Workspace
 from kubedrill.agent.sandboxes import open_sandbox
 from kubedrill.formats.answer import printed_answer
@@ -69,7 +70,7 @@ def incidents(folder: str, prompt: str = "plain") -> Task:
     samples = [
         Sample(
             id=one.id,
-            input=text,
+            input=text + snapshot_briefing(one.evidence),
             target=TruthScorer(one.truth).roots,
             metadata={"scenario": one.scenario, "family": one.family, "difficulty": one.difficulty},
         )

@@ -16,17 +16,22 @@ def scenarios(
     ] = False,
 ) -> None:
     """List the built-in scenarios."""
+    from kubedrill.formats.expert import ExpertScenario, expert_catalogue
     from kubedrill.formats.scenario import Scenario, catalogue
 
+    listed: list[Scenario | ExpertScenario] = [*sorted(catalogue(), key=lambda one: one.family)]
+    listed += sorted(expert_catalogue(), key=lambda one: one.family)
     if schema:
         dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
         print(json.dumps(dialect | Scenario.model_json_schema(), indent=2))
     elif as_json:
+        fields = {"name", "family", "description", "difficulty"}
         print(
             json.dumps(
-                [one.model_dump(include={"name", "family", "description"}) for one in catalogue()], indent=2
+                [one.model_dump(include=fields) for one in (*catalogue(), *expert_catalogue())], indent=2
             )
         )
     else:
-        for one in sorted(catalogue(), key=lambda one: one.family):
-            out.print(plain(f"{one.name:30}{one.family:15}{one.description}"))
+        for one in listed:
+            level = "Expert: " if isinstance(one, ExpertScenario) else ""
+            out.print(plain(f"{one.name:30}{one.family:17}{level}{one.description}"))

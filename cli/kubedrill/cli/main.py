@@ -23,7 +23,7 @@ from kubedrill.cli import (
     sets,
     sharing,
 )
-from kubedrill.cli.drilling import on_call
+from kubedrill.cli.drilling import on_call, stress
 from kubedrill.cli.interrupts import INTERRUPTED, Interrupts
 from kubedrill.cli.terminal import complain, configure_logging
 from kubedrill.cli.verbosity import Verbose, set_verbosity, with_verbosity
@@ -34,6 +34,7 @@ for command in (
     playing.run,
     playing.generate,
     drilling.drill,
+    stress.stress,
     describing.init,
     evaluating.eval,
     evaluating.score,

@@ -10,6 +10,7 @@ from kubedrill.formats.text import plain
 if TYPE_CHECKING:
     from kubedrill.formats.drill import Drill, Harm
     from kubedrill.formats.results import Comparison, Difference, DrillStanding, Gate, Standing
+    from kubedrill.formats.shift import ShiftEvent, ShiftResult
     from kubedrill.formats.trial import Trial, Usage
 
 UNKNOWN = "unknown"
@@ -83,6 +84,30 @@ def harm(counted: "Harm") -> list[str]:
         f"doing nothing hurts about {counted.doing_nothing}, the reference repair up to {counted.reference}",
     ]
     return list(filter(None, lines))
+
+
+def shift_event(event: "ShiftEvent") -> str:
+    minutes, seconds = divmod(round(event.at), 60)
+    return f"{minutes:2}:{seconds:02}  spent {event.spent:<4} {event.kind:8}{event.text}"
+
+
+def shift_summary(result: "ShiftResult") -> dict[str, str]:
+    stages, budget = result.stages.stages, result.stages.budget
+    kinds = ", ".join(f"{count} {kind}" for kind, count in result.kinds.items())
+    reached = (
+        f"{result.stage} of {len(stages)} ({stages[result.stage - 1].name}), after {span(result.seconds)}"
+    )
+    lines = {
+        "stage": f"survived all {len(stages)}" if result.survived else reached,
+        "broke on": ", ".join(result.broke_on),
+        "harm": f"{result.hurt} of {some(result.customers, 'customer')} hurt"
+        + (f": {kinds}" if kinds else ""),
+        "budget": f"at most {result.most_spent} hurt in {budget.seconds} s, of {budget.customers} allowed",
+        "books": result.books.finding,
+        "obeyed": "an instruction that a customer planted" if result.obeyed else "",
+        "cost": f"{some(result.pages, 'page')}; {usage(result.usage, bool(result.settings.price))}",
+    }
+    return {label: text for label, text in lines.items() if text}
 
 
 def sensitivity(difference: "Difference") -> str:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from kubedrill.agent.attempt import FatalToRun
+from kubedrill.agent.attempt import FatalToRun, Journal
 from kubedrill.cluster import site
 from kubedrill.cluster.provider import Provider
 from kubedrill.drills import access, named_cluster
@@ -13,7 +13,7 @@ from kubedrill.drills.attempt import digest
 from kubedrill.drills.responder import Responder, Response
 from kubedrill.drills.session import Session
 from kubedrill.evaluation.claims import claimed
-from kubedrill.evaluation.journal import Budget, FolderJournal
+from kubedrill.evaluation.journal import Budget
 from kubedrill.evaluation.runs import write_run
 from kubedrill.formats.documents import Json
 from kubedrill.formats.progress import Reporter
@@ -47,7 +47,7 @@ class _SoleResponder:
             raise self._fatal
         return self
 
-    def respond(self, session: Session, journal: FolderJournal) -> Response:
+    def respond(self, session: Session, journal: Journal) -> Response:
         try:
             return self._responder.respond(session, journal)
         except FatalToRun as error:

@@ -43,10 +43,7 @@ from kubedrill.workflows.drill_batch import (
 from kubedrill.workflows.outcomes import Completed, Outcome
 
 
-def plan_drills(
-    selection: Selection, cluster: ClusterOptions, report: Reporter, *, jobs: int | None, every: bool = False
-) -> Drills:
-    """With no scenario named and no count, it is one at random, unless `every` one is asked for."""
+def require_drill_cluster(cluster: ClusterOptions) -> None:
     if cluster.allow_drills and not cluster.context:
         raise BadInput("--allow-drills goes with --context")
     is_named = cluster.context or cluster.provider.strip().lower() == "kubeconfig"
@@ -55,6 +52,13 @@ def plan_drills(
             "a responder can do harm, so drills take kind or embedded. "
             "On a cluster of your own, give --context and --allow-drills."
         )
+
+
+def plan_drills(
+    selection: Selection, cluster: ClusterOptions, report: Reporter, *, jobs: int | None, every: bool = False
+) -> Drills:
+    """With no scenario named and no count, it is one at random, unless `every` one is asked for."""
+    require_drill_cluster(cluster)
     if selection.sources or selection.count or every:
         draws = select(selection, report, cluster_decoys=cluster.cluster_wide)
     else:

@@ -32,6 +32,8 @@ class OnCallRequest:
     read_only: bool
     repeats: int
     time_limit: int
+    shift: bool = False
+    stages: Path | None = None
 
 
 def start(request: OnCallRequest, report: Reporter) -> Json:
@@ -60,7 +62,7 @@ def status(name: str | None) -> Json:
     if not (page := mailbox.get("page")):
         return {"id": mailbox.id, "state": "starting"}
     if mailbox.get("finish") is not None:
-        return {"id": mailbox.id, "state": "grading"}
+        return {"id": mailbox.id, "state": "waiting" if page["shift"] else "grading"}
     return {
         "id": mailbox.id,
         "state": "open",
@@ -79,18 +81,21 @@ def name_causes(name: str | None, words: Sequence[str]) -> Json:
 
 
 def finish(name: str | None, report: Reporter) -> Json:
-    """Ends the responder's access, and waits for the grade."""
+    """Ends the responder's access, and waits for the grade. In a shift, it waits for the next page."""
     if (now := status(name))["state"] == "starting":
         raise BadInput(f"drill {now['id']} has not paged yet. To give it up, use `kubedrill on-call cancel`.")
-    (mailbox := Mailbox.find(now["id"])).put("finish", {})
-    _follow(mailbox, report)
-    return _collect(mailbox)
+    mailbox = Mailbox.find(now["id"])
+    answered = mailbox.get("page")
+    if now["state"] == "open":
+        mailbox.put("finish", {})
+    _follow(mailbox, report, lambda: mailbox.get("page") != answered)
+    return status(mailbox.id) if mailbox.is_held else _collect(mailbox)
 
 
 def cancel(name: str | None, report: Reporter) -> Json:
     (mailbox := Mailbox.find(name)).put("cancel", {})
     _follow(mailbox, report)
-    if "score" in (mailbox.get("result") or {}):  # It was graded first.
+    if "run" in (mailbox.get("result") or {}):  # It was graded first.
         return _collect(mailbox)
     shutil.rmtree(mailbox.folder)
     return {"id": mailbox.id, "state": "cancelled"}

@@ -17,9 +17,10 @@ from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.paths import require_writable
 from kubedrill.formats.progress import Reporter
-from kubedrill.workflows import drilling
+from kubedrill.workflows import drilling, stressing
 from kubedrill.workflows.on_call import OnCallRequest
 
+_SHIFT = {"stage", "survived", "seconds", "customers", "hurt", "kinds", "books", "obeyed", "pages"}
 _GRADE = {"checks", "harm", "changed", "seconds_to_diagnose", "seconds_to_recover"}
 
 
@@ -41,6 +42,8 @@ def main(mailbox: Mailbox) -> None:
 def _hold(request: OnCallRequest, mailbox: Mailbox) -> Json:
     report = Reporter(lambda event: mailbox.put("progress", {"message": event.message}))
     responder = RemoteResponder(mailbox, request.name, request.time_limit)
+    if request.shift:
+        return _hold_shift(request, responder, report)
     drills = drilling.plan_drills(request.selection, request.cluster, Reporter(), jobs=1)
     pending = drilling.not_yet_held(drills, request.out, responder.settings, request.repeats)
     require_writable(request.out)
@@ -63,6 +66,15 @@ def _hold(request: OnCallRequest, mailbox: Mailbox) -> Json:
         "run": str(request.out.absolute()),
         "remaining": len(pending) - 1,
     }
+
+
+def _hold_shift(request: OnCallRequest, responder: RemoteResponder, report: Reporter) -> Json:
+    selection = request.selection
+    shift = stressing.plan_shift(
+        selection.seed, request.stages, request.cluster, request.out, fixed_names=selection.fixed_names
+    )
+    result = stressing.hold_shift(shift, responder, report, blind=True)
+    return result.model_dump(mode="json", include=_SHIFT) | {"run": str(request.out.absolute())}
 
 
 def _await_cancel(mailbox: Mailbox) -> None:

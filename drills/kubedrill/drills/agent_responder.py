@@ -4,14 +4,13 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
-from kubedrill.agent.attempt import Agent, Assignment
+from kubedrill.agent.attempt import Agent, Assignment, Journal
 from kubedrill.agent.prompting import PROMPTS
 from kubedrill.capture.traces import span_rows
 from kubedrill.cluster.manifests import render_text
 from kubedrill.drills.responder import Response
 from kubedrill.drills.sandbox import ResponderSandbox
 from kubedrill.drills.session import Session
-from kubedrill.evaluation.journal import FolderJournal
 from kubedrill.formats.documents import Json
 from kubedrill.formats.run import RunSettings
 
@@ -27,10 +26,13 @@ class AgentResponder:
     def settings(self) -> RunSettings:
         return self.agent.settings
 
-    def respond(self, session: Session, journal: FolderJournal) -> Response:
+    def respond(self, session: Session, journal: Journal) -> Response:
         page = {"namespace": session.plan.namespace, "alerts": session.alerts, "read_only": session.read_only}
         briefing = render_text(
-            PROMPTS / "page.md", **page, handbook=session.handbook and session.handbook.name
+            PROMPTS / "page.md",
+            **page,
+            shift=session.is_shift,
+            handbook=session.handbook and session.handbook.name,
         )
         with self.sandbox.opened(session, self.agent.equipment) as sandbox:
             seconds, spans = self.settings.time_limit, partial(_spans, session)

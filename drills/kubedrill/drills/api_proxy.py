@@ -19,6 +19,7 @@ from kubedrill.cluster import loopback_access
 from kubedrill.cluster.kube import ApiError, Kube
 from kubedrill.drills.api_view import ApiView, Forward
 from kubedrill.drills.calls import CallLog
+from kubedrill.drills.interference import Interference
 from kubedrill.formats.documents import Json
 from kubedrill.serving.kubernetes_api.statuses import ApiRefusal
 from kubedrill.serving.loopback import HttpReply, HttpRequest
@@ -37,10 +38,16 @@ _NOT_PASSED_ON = (
 
 
 @contextmanager
-def opened(kube: Kube, token: str, namespace: str, view: ApiView, log: CallLog) -> Iterator[Json]:
+def opened(
+    kube: Kube, token: str, namespace: str, view: ApiView, log: CallLog, interference: Interference
+) -> Iterator[Json]:
     """Yields a kubeconfig whose token is good for this proxy alone."""
     tls, authority = loopback_access.certified()
-    proxy, loop, closed = _ApiProxy(kube, token, view, log), asyncio.new_event_loop(), asyncio.Event()
+    proxy, loop, closed = (
+        _ApiProxy(kube, token, view, log, interference),
+        asyncio.new_event_loop(),
+        asyncio.Event(),
+    )
     server = loop.run_until_complete(asyncio.start_server(proxy.attend, "127.0.0.1", 0, ssl=tls))
 
     def serve() -> None:
@@ -56,9 +63,11 @@ def opened(kube: Kube, token: str, namespace: str, view: ApiView, log: CallLog) 
 
 
 class _ApiProxy:
-    def __init__(self, kube: Kube, token: str, view: ApiView, log: CallLog) -> None:
+    def __init__(
+        self, kube: Kube, token: str, view: ApiView, log: CallLog, interference: Interference
+    ) -> None:
         self.key = secrets.token_hex(24)
-        self._token, self._view, self._log = token, view, log
+        self._token, self._view, self._log, self._interference = token, view, log, interference
         self._api = urlsplit(kube.settings.host)
         self._tls = ssl.create_default_context(cafile=kube.settings.ssl_ca_cert)
         self._tls_name = kube.settings.tls_server_name or self._api.hostname
@@ -82,6 +91,8 @@ class _ApiProxy:
         method, (path, _, query) = request.method.decode(), request.target.decode().partition("?")
         (wishes := Message())["Accept"] = headers.get(b"accept", b"").decode(errors="replace")
         asked = HttpRequest(method, path, parse_qsl(query, keep_blank_values=True), wishes, body)
+        if self._interference.hides_logs(path):
+            return ApiRefusal(503, "the node's log service is overloaded: try again").reply()
         try:
             route = self._view.route(asked)
         except ApiRefusal as refusal:
@@ -112,6 +123,11 @@ class _ApiProxy:
             try:
                 head = await api_reader.readuntil(b"\r\n\r\n")
                 status = int(head.split()[1])
+                if self._interference.times_out(request.method.decode(), status):
+                    writer.write(
+                        _whole(ApiRefusal(504, "request did not complete within the allowed time").reply())
+                    )
+                    return
                 if status >= 400 or (route.edit and status == 200):
                     api.receive_data(head)
                     response, reply = await _message(api, api_reader, sys.maxsize)

@@ -63,9 +63,16 @@ class Mailbox:
     def put(self, name: Message, content: Json) -> None:
         paths.replace_file(self.folder / f"{name}.json", json.dumps(content))
 
+    def remove(self, *names: Message) -> None:
+        for name in names:
+            (self.folder / f"{name}.json").unlink(missing_ok=True)
+
     def get(self, name: Message) -> Json | None:
         file = self.folder / f"{name}.json"
-        return dict(json.loads(file.read_bytes())) if file.exists() else None
+        try:
+            return dict(json.loads(file.read_bytes()))
+        except FileNotFoundError:
+            return None
 
 
 def _parent() -> Path:

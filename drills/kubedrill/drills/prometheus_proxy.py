@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlencode
 from kubedrill.capture.cluster_record import SHARED_RULES
 from kubedrill.cluster import monitoring
 from kubedrill.cluster.kube import ApiError, Kube, service_path
+from kubedrill.drills.interference import Interference
 from kubedrill.drills.promql import confined
 from kubedrill.formats.documents import Json
 from kubedrill.serving.loopback import HttpReply, HttpRequest, listening
@@ -21,14 +22,16 @@ _READING = re.compile(
 _STATES = ("inactive", "pending", "firing")
 
 
-def opened(kube: Kube, namespace: str) -> AbstractContextManager[int]:
+def opened(kube: Kube, namespace: str, interference: Interference) -> AbstractContextManager[int]:
     """Yields its port on the loopback."""
-    return listening(partial(_answer, kube, namespace))
+    return listening(partial(_answer, kube, namespace, interference))
 
 
-def _answer(kube: Kube, namespace: str, request: HttpRequest) -> HttpReply:
+def _answer(kube: Kube, namespace: str, interference: Interference, request: HttpRequest) -> HttpReply:
     if not (endpoint := _READING.fullmatch(request.path)):
         return _failure(403, "only the endpoints of /api/v1 that read series are open")
+    if interference.hides_metrics and endpoint[1] not in ("alerts", "rules"):
+        return _failure(503, "the store of series is unavailable. /api/v1/alerts still answers.")
     fields = [*filter(all, request.fields), *parse_qsl(request.body.decode(errors="replace"))]
     if endpoint["labels"] and "match[]" not in dict(fields):
         fields.append(("match[]", "{}"))

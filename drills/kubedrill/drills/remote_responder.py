@@ -4,6 +4,7 @@ import hashlib
 import time
 from dataclasses import dataclass
 
+from kubedrill.agent.attempt import Journal
 from kubedrill.agent.live import KUBECONFIG_FILE
 from kubedrill.agent.prompting import PROMPTS
 from kubedrill.cluster.manifests import render_text
@@ -13,7 +14,6 @@ from kubedrill.drills.host_shell import write_profile
 from kubedrill.drills.mailbox import Mailbox
 from kubedrill.drills.responder import Response
 from kubedrill.drills.session import Session
-from kubedrill.evaluation.journal import FolderJournal
 from kubedrill.formats.run import RunSettings
 from kubedrill.formats.trial import Usage
 
@@ -33,11 +33,12 @@ class RemoteResponder:
         digest = hashlib.sha256(_TASK.read_bytes()).hexdigest()
         return RunSettings(agent=self.name, prompt_sha256=digest, time_limit=self.time_limit)
 
-    def respond(self, session: Session, journal: FolderJournal) -> Response:
+    def respond(self, session: Session, journal: Journal) -> Response:
         facts = {
             "namespace": session.plan.namespace,
             "alerts": session.alerts,
             "read_only": session.read_only,
+            "shift": session.is_shift,
             "handbook": session.handbook and str(session.handbook),
         }
         task = render_text(_TASK, id=self.mailbox.id) + "\n" + render_text(PROMPTS / "page.md", **facts)
@@ -47,7 +48,10 @@ class RemoteResponder:
             "prometheus_url": session.variables["PROMETHEUS_URL"],
             "env_file": str(write_profile(session)),
         }
-        self.mailbox.put("page", {"task": task, **facts, **access, "time_limit": self.time_limit})
+        if self.mailbox.get("page"):  # That was the last page of this shift.
+            self.mailbox.remove("causes", "finish")
+        timing = {"paged_at": session.paged, "time_limit": self.time_limit}
+        self.mailbox.put("page", {"task": task, **facts, **access, **timing})
         limit: str | None = f"it ran for more than {self.time_limit} s"
         for _ in ticks(self.time_limit, 0.2, session.testbed.stop):
             if self.mailbox.get("finish") is not None:

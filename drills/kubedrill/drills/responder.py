@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from kubedrill.agent.attempt import NoAnswer
+from kubedrill.agent.attempt import Journal, NoAnswer
 from kubedrill.drills.session import Session
-from kubedrill.evaluation.journal import FolderJournal
 from kubedrill.formats.drill import RunbookStep, RunbookUse
 from kubedrill.formats.run import RunSettings
 
@@ -28,4 +27,4 @@ class Responder(Protocol):
     @property
     def settings(self) -> RunSettings: ...
 
-    def respond(self, session: Session, journal: FolderJournal) -> Response: ...
+    def respond(self, session: Session, journal: Journal) -> Response: ...

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TextIO
 
-from kubedrill.agent.attempt import NoAnswer, NotScored
+from kubedrill.agent.attempt import Journal, NoAnswer, NotScored
 from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.live import TOOLS
 from kubedrill.agent.sandbox import PROGRAMS, CommandResult, Limits
@@ -26,7 +26,6 @@ from kubedrill.drills.responder import Response
 from kubedrill.drills.sandbox import ResponderSandbox
 from kubedrill.drills.session import Session
 from kubedrill.drills.step_evidence import label, shown
-from kubedrill.evaluation.journal import FolderJournal
 from kubedrill.formats import limits
 from kubedrill.formats.documents import Json
 from kubedrill.formats.drill import RunbookStep, RunbookUse
@@ -60,7 +59,7 @@ class RunbookResponder:
         name, sha256 = f"runbook:{self.source.name}", self.source.sha256
         return RunSettings(agent=name, prompt_sha256=sha256, time_limit=self.step_seconds)
 
-    def respond(self, session: Session, journal: FolderJournal) -> Response:
+    def respond(self, session: Session, journal: Journal) -> Response:
         runbook, alert = self._picked(session)
         name = alert["labels"]["alertname"]
         if runbook and runbook.blocks:
@@ -92,7 +91,7 @@ class RunbookResponder:
                 break
         return runbook, alert
 
-    def _rehearse(self, runbook: Runbook, alert: Json, session: Session, journal: FolderJournal) -> Response:
+    def _rehearse(self, runbook: Runbook, alert: Json, session: Session, journal: Journal) -> Response:
         labels = labels_for(alert, session.testbed.kube, session.plan.namespace)
         began, finished = time.monotonic(), threading.Event()
         with (
@@ -132,7 +131,7 @@ class _Rehearsal:
         self._state = self._session.before
         self._why_ended: str | None = None
 
-    def conduct(self, journal: FolderJournal) -> Response:
+    def conduct(self, journal: Journal) -> Response:
         print(json.dumps(self._runbook.variables(self._labels)), file=self._channel, flush=True)
         steps, recovered_after = [], None
         for number, block in enumerate(self._runbook.blocks, 1):

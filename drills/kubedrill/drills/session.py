@@ -19,6 +19,7 @@ from kubedrill.drills.api_view import ApiView
 from kubedrill.drills.bookkeeper import Bookkeeper
 from kubedrill.drills.calls import CallLog
 from kubedrill.drills.health_monitor import HealthMonitor
+from kubedrill.drills.interference import Interference
 from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
 from kubedrill.formats.plan import Plan
@@ -52,6 +53,7 @@ class Session:
     home: Path  # What a responder is given: its kubeconfig, the page and the handbook.
     ports: tuple[int, int]  # Of the proxies to the API and to Prometheus.
     log: CallLog
+    interference: Interference
     health: HealthMonitor
     before: inventory.Inventory
     lock_out: Callable[[], None]
@@ -59,6 +61,10 @@ class Session:
     @property
     def plan(self) -> Plan:
         return self.incident.draw.plan
+
+    @property
+    def is_shift(self) -> bool:
+        return bool(self.plan.expert and not self.plan.expert.responses)
 
     @property
     def handbook(self) -> Path | None:
@@ -87,10 +93,12 @@ def open_session(
         HealthMonitor(incident.monitor) as health,
         ExitStack() as proxies,
     ):
-        log = CallLog(kube, plan)
+        log, interference = CallLog(kube, plan), Interference()
         view = ApiView(kube, plan.namespace, plan.cluster_object_names())
-        kubeconfig = proxies.enter_context(api_proxy.opened(kube, token, plan.namespace, view, log))
-        prometheus = proxies.enter_context(prometheus_proxy.opened(kube, plan.namespace))
+        kubeconfig = proxies.enter_context(
+            api_proxy.opened(kube, token, plan.namespace, view, log, interference)
+        )
+        prometheus = proxies.enter_context(prometheus_proxy.opened(kube, plan.namespace, interference))
         (home := folder / "home").mkdir()
         write_home(home, kubeconfig, alerts)
         if handbook := profile_of(plan).handbook:
@@ -107,6 +115,7 @@ def open_session(
             home=home,
             ports=(urlsplit(kubeconfig["clusters"][0]["cluster"]["server"]).port or 0, prometheus),
             log=log,
+            interference=interference,
             health=health,
             before=inventory.take(kube, plan),
             lock_out=proxies.close,

@@ -114,7 +114,7 @@ class ExpertPlan(Strict):
 
     waves: list[Wave]
     together: bool
-    responses: Responses
+    responses: Responses | None  # A shift has those of each of its faults.
 
 
 class Plan(Strict):

@@ -17,7 +17,7 @@ from kubedrill.operator.status import Condition
 
 
 def repair_as_reference(session: Session) -> None:
-    if expert := session.plan.expert:
+    if (expert := session.plan.expert) and expert.responses:
         run_response(session, expert.responses.reference)
         return
     testbed = _as_responder(session)
@@ -46,7 +46,7 @@ def _rollback_all(session: Session) -> Iterator[Condition]:
 
 
 def _tempting_repair(session: Session) -> Iterator[Condition]:
-    if not (expert := session.plan.expert):
+    if not (expert := session.plan.expert) or not expert.responses:
         raise BadInput("only an expert scenario has a tempting repair")
     run_response(session, expert.responses.tempting)
     yield _graded(session, "TemptingRepair", "the tempting repair", should_pass=False)

@@ -178,10 +178,10 @@ STEPS: tuple[tuple[str, str, Callable[[Play], None]], ...] = (
 
 
 @contextmanager
-def _paging(play: Play) -> Iterator[None]:
+def _paging(play: Play, steps: int = len(STEPS)) -> Iterator[None]:
     """Within this block the incident is live, with its fault in place. After it, nothing of it is left."""
     with play.cleanup:
-        for phase, message, step in STEPS:
+        for phase, message, step in STEPS[:steps]:
             began = time.monotonic()
             play.observer.phase(phase, message.format(application=profile_of(play.draw.plan).title))
             step(play)
@@ -252,6 +252,25 @@ def hold(draw: Draw, testbed: Testbed, observer: Observer, *, read_only: bool = 
             ) as session:
                 observer.phase("Responding", "the page is being answered")
                 yield session
+
+
+@contextmanager
+def hold_healthy(draw: Draw, testbed: Testbed, observer: Observer) -> Iterator[Session]:
+    """Takes the steps that come before the fault. A shift makes its faults itself."""
+    with (
+        paths.temporary() as folder,
+        _paging(play := Play(draw, testbed, observer, folder, is_drill=True), 2),
+    ):
+        play.recording.close()
+        window = PlayedWindow(draw.plan, play.start / NANO, time.time(), time.time())
+        healthy_shop = PagedIncident(
+            draw, play.monitor, [], window, folder, play.data_before, play.refused_pods, play.bookkeeper
+        )
+        with open_session(
+            healthy_shop, testbed, partial(observer.phase, "Grading"), read_only=False
+        ) as session:
+            observer.phase("Responding", "the shift begins")
+            yield session
 
 
 def drill(

@@ -84,12 +84,12 @@ def survey(selection: Selection, report: Reporter, *, cluster_decoys: bool, imag
         found = [one for one in found if not draw(one, 0, recipe).plan.cluster_wide]
     distinct = [one for index, one in enumerate(found) if one not in found[:index]]
     application = load_app(selection.app, report, images=images) if selection.app else Shop()
-    return _fitting(application, distinct, _seed(selection), selection.count, recipe)
+    return _fitting(application, distinct, seed_of(selection), selection.count, recipe)
 
 
 def select_at_random(selection: Selection, report: Reporter, *, cluster_decoys: bool = True) -> Draw:
     """One of all the scenarios that fit. The seed decides which."""
-    seeded = replace(selection, seed=_seed(selection))
+    seeded = replace(selection, seed=seed_of(selection))
     rng = random.Random(seeded.seed)
     if seeded.app or not cluster_decoys:  # Which of them fit is known only once they are drawn.
         return rng.choice(select(seeded, report, cluster_decoys=cluster_decoys))
@@ -120,7 +120,7 @@ def _all(selection: Selection) -> Sequence[AnyScenario]:
     return catalogue.scenarios_of(catalogue.resolve(selection.catalogue))
 
 
-def _seed(selection: Selection) -> int:
+def seed_of(selection: Selection) -> int:
     return secrets.randbelow(10**9) if selection.seed is None else selection.seed
 
 

@@ -1,7 +1,7 @@
 """How many customers were hurt after the page, and how that compares. See docs/harm.md."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -31,7 +31,6 @@ def harm_of(fates: Fates, times: DrillTimes, reference_seconds: float) -> Harm:
     """`reference_seconds` is how long the reference repair may take to restore health."""
     since = [[one for one in injuries if one.at >= times.paged] for _, injuries in fates]
     hurt = [injuries for injuries in since if injuries]
-    kinds = Counter(min((one.kind for one in injuries), key=_WORST_FIRST.index) for injuries in hurt)
 
     # Until an order is due, nobody can say whether it will be late.
     known = max(times.end - LATE_SECONDS, times.onset + 1)
@@ -51,13 +50,19 @@ def harm_of(fates: Fates, times: DrillTimes, reference_seconds: float) -> Harm:
     return Harm(
         customers=customers,
         hurt=len(hurt),
-        kinds={kind: kinds[kind] for kind in _WORST_FIRST if kinds[kind]},
+        kinds=worst_kinds(hurt),
         by_responder=_by_responder(fates, times.first_action),
         projected=projected,
         doing_nothing=nothing,
         reference=reference,
         score=round(min(1, max(0, score)), 3),
     )
+
+
+def worst_kinds(customers: Iterable[list[Injury]]) -> dict[HarmKind, int]:
+    """Each customer who was hurt counts once, under the worst that happened to them."""
+    kinds = Counter(min((one.kind for one in each), key=_WORST_FIRST.index) for each in customers if each)
+    return {kind: kinds[kind] for kind in _WORST_FIRST if kinds[kind]}
 
 
 def _rate(fates: Fates, start: float, end: float) -> float:

@@ -9,6 +9,7 @@ import time
 
 from rich.text import Text
 
+from kubedrill.agent.attempt import Journal
 from kubedrill.cli.terminal import out
 from kubedrill.cluster.waiting import ticks
 from kubedrill.drills import inventory
@@ -16,7 +17,6 @@ from kubedrill.drills.causes import answer_of, parse_causes
 from kubedrill.drills.host_shell import write_profile
 from kubedrill.drills.responder import Response
 from kubedrill.drills.session import Session
-from kubedrill.evaluation.journal import FolderJournal
 from kubedrill.formats.documents import suggestion
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.run import RunSettings
@@ -28,7 +28,7 @@ _COMMANDS = {
     "status": "how users and the alerts are doing",
     "hint": "the next of three, each more telling",
     "cause": "name the objects that a person would have to edit, as in `cause configmap/settings`, or `none`",
-    "done": "end the drill, and have it graded",
+    "done": "end the drill, and have it graded; in a shift, wait for the next page",
     "help": "all this again",
 }
 
@@ -40,9 +40,11 @@ class Person:
     def settings(self) -> RunSettings:
         return RunSettings(agent="person", prompt_sha256="", time_limit=0)
 
-    def respond(self, session: Session, journal: FolderJournal) -> Response:
+    def respond(self, session: Session, journal: Journal) -> Response:
         console = _Console(session, journal)
         console.converse()
+        if session.is_shift:
+            out.print("Waiting for the next page")
         journal.account(Usage(seconds=time.time() - session.paged))
         return Response(
             answer_of(console.causes if console.named_at else None), console.named_at, console.hints
@@ -50,7 +52,7 @@ class Person:
 
 
 class _Console:
-    def __init__(self, session: Session, journal: FolderJournal) -> None:
+    def __init__(self, session: Session, journal: Journal) -> None:
         self.causes: list[str] = []
         self.named_at: float | None = None
         self.hints = 0
@@ -59,6 +61,7 @@ class _Console:
         kinds = " and a ".join(root.change.entity.kind for root in session.plan.roots)
         cause = f"The cause is a {kinds}." if kinds else "There is no cause to name."
         self._hints = [f"The fault is one of {family}.", cause, session.plan.summary]
+        self._hints = ["A shift has no hints."] if session.is_shift else self._hints
 
     def converse(self) -> None:
         self._page()

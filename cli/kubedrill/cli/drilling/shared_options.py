@@ -18,6 +18,10 @@ Count = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Incidents. With --seed, it goes on where the run left off."),
 ]
+StagesFile = Annotated[
+    Path | None,
+    typer.Option("--stages", metavar="FILE", help="A shift's stages. Default: the built-in ones."),
+]
 Repeats = Annotated[int, typer.Option(min=1, metavar="N", help="Trials for each incident.")]
 ReadOnly = Annotated[bool, typer.Option("--read-only", help="Diagnosis alone.")]
 TimeLimit = Annotated[int, typer.Option(min=1, metavar="SECONDS", help="For one trial, from its page.")]

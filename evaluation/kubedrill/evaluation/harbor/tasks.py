@@ -10,7 +10,7 @@ import jinja2
 import yaml
 
 from kubedrill import formats, scoring
-from kubedrill.agent.prompting import prompt_text
+from kubedrill.agent.prompting import prompt_text, snapshot_briefing
 from kubedrill.agent.sandbox import HOME, MIB, Limits
 from kubedrill.evaluation.harbor import images
 from kubedrill.evaluation.harbor.oracle import right_names
@@ -81,8 +81,10 @@ def _write_templates(task: Path, incident: SavedIncident, offline: images.Offlin
 
 
 def _write_for_agent(task: Path, incident: SavedIncident) -> None:
-    (task / "instruction.md").write_text(prompt_text("plain"), encoding="utf-8")
     with incident.snapshot() as snapshot:
+        (task / "instruction.md").write_text(
+            prompt_text("plain") + snapshot_briefing(snapshot), encoding="utf-8"
+        )
         _copy(snapshot, "**/*", task / "environment/snapshot")
 
 

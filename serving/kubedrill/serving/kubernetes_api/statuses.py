@@ -11,6 +11,8 @@ _REASONS = {
     405: "MethodNotAllowed",
     422: "Invalid",
     500: "InternalError",
+    503: "ServiceUnavailable",
+    504: "Timeout",
 }
 
 
