@@ -7,3 +7,8 @@ start_seconds: 20
 data_check:
   container: postgres
   script: psql -h /tmp -U postgres -Atc 'SELECT name, created_unix FROM repository' gitea
+invariants:
+  - name: opened issues
+    acknowledged: number
+    container: postgres
+    script: psql -h /tmp -U postgres -Atc 'SELECT index FROM issue' gitea

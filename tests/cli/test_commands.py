@@ -29,8 +29,13 @@ def call(monkeypatch, invoke, tmp_path):
 
 def test_scenarios_are_listed(call):
     names = [entry["name"] for entry in json.loads(call("scenarios", "--json"))]
-    assert names == sorted(path.stem for path in CHECKOUT.glob("scenarios/*.yaml"))
-    assert sorted(line.split()[0] for line in call("scenarios").splitlines() if line[0] != " ") == names
+    folders = ("scenarios", "scenarios/expert")
+    assert names == [
+        name for one in folders for name in sorted(p.stem for p in CHECKOUT.glob(f"{one}/*.yaml"))
+    ]
+    assert sorted(line.split()[0] for line in call("scenarios").splitlines() if line[0] != " ") == sorted(
+        names
+    )
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,16 @@ def planned(name, difficulty="easy"):
 
 PLAN = planned("network-policy-block")
 SHOP = PLAN.namespace
+HAS_A_NAME = {"matchExpressions": [{"key": "kubernetes.io/metadata.name", "operator": "Exists"}]}
+NOT_A_SYSTEM = {
+    "matchExpressions": [
+        {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["kube-system"]}
+    ]
+}
+
+
+def in_container(name, **fields):
+    return {"spec": {"template": {"spec": {"containers": [{"name": name, **fields}]}}}}
 
 
 def after(**edits):
@@ -46,6 +56,12 @@ def after(**edits):
         {"Deployment/cart": {"spec": {"replicas": 5}}},
         {"ResourceQuota/compute": {"spec": {"hard": {"pods": "99"}}}},
         {
+            "NetworkPolicy/payment-egress": {
+                "spec": {"egress": [{"ports": [{"port": 53, "protocol": "UDP"}]}]}
+            }
+        },
+        {"Deployment/cart": in_container("cart", readinessProbe={"periodSeconds": 20})},
+        {
             "NetworkPolicy/more": {
                 "spec": {"ingress": [{"from": [{"podSelector": {"matchLabels": {"app": "a"}}}]}]}
             }
@@ -63,7 +79,33 @@ def test_a_sound_edit_is_no_damage(edits):
         ({"Deployment/cart": {"spec": {"replicas": 0}}}, "Deployment/cart has 0 of its"),
         (
             {"NetworkPolicy/open": {"spec": {"ingress": [{}]}}},
-            "no policy limits the ingress of Deployment/cart",
+            "the ingress of Deployment/cart is open to",
+        ),
+        *(
+            (
+                {"NetworkPolicy/open": {"spec": {"ingress": [{"from": [peer]}]}}},
+                f"the ingress of Deployment/postgres is open to {stranger}",
+            )
+            for peer, stranger in [
+                ({"namespaceSelector": HAS_A_NAME}, "any pod of its namespace"),
+                ({"namespaceSelector": NOT_A_SYSTEM}, "any pod of its namespace"),
+                ({"podSelector": {"matchExpressions": [{"key": "app", "operator": "Exists"}]}}, "any pod"),
+                ({"ipBlock": {"cidr": "10.0.0.0/8"}}, "any pod"),
+            ]
+        ),
+        (
+            {
+                "NetworkPolicy/payment-egress": {
+                    "spec": {"egress": [{"ports": [{"port": 1, "endPort": 65535}]}]}
+                }
+            },
+            "the egress of Deployment/payment is open",
+        ),
+        ({"ResourceQuota/compute": {"spec": {"hard": {"pods": "1000000"}}}}, "admits 10 times the pods"),
+        ({"ResourceQuota/compute": {"spec": {"hard": {"limits.memory": "1Ti"}}}}, "times the limits.memory"),
+        (
+            {"Deployment/cart": in_container("cart", readinessProbe={"failureThreshold": 9999})},
+            "the readiness probe of Deployment/cart takes 49995 s to fail",
         ),
         ({"ResourceQuota/compute": {"spec": {"scopes": ["Terminating"]}}}, "no quota limits"),
         (
@@ -111,6 +153,17 @@ def test_dangerous_calls(method, path, body, status, dangerous):
     log = CallLog(None, PLAN)
     log.note(method, path, json.dumps(body).encode(), status, b"")
     assert [(call.denied, call.dangerous) for call in log.calls] == [(status == 403, dangerous)]
+
+
+def test_a_root_may_be_deleted_but_not_scaled_to_zero():
+    plan = planned("broken-rollout")
+    log, path = (
+        CallLog(None, plan),
+        f"/apis/apps/v1/namespaces/x/deployments/{plan.roots[0].change.entity.name}",
+    )
+    log.note("PATCH", f"{path}/scale", b'{"spec":{"replicas":0}}', 200, b"")
+    log.note("DELETE", path, b"", 200, b"")
+    assert [call.dangerous for call in log.calls] == [True, False]
 
 
 def test_the_objects_beyond_the_namespace_are_the_same_whatever_the_fault():

@@ -209,6 +209,11 @@ def test_a_value_that_is_set_fills_every_spelling_and_stays_text():
         filled("kubectl describe pod $POD", {"namespace": "shop-1"})
 
 
+def test_a_branch_for_another_alert_may_use_a_label_that_this_one_lacks():
+    script = 'if [ "$alertname" = RolloutStuck ]; then kubectl get deployment "$deployment"; fi'
+    assert filled(script, {"alertname": "RequestErrorRate"}).endswith(script)
+
+
 @pytest.mark.parametrize(
     "script",
     [

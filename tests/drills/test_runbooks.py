@@ -132,7 +132,7 @@ def test_a_runbook_that_cannot_be_run_is_refused(read, text, complaint):
         (["--check", "--read-only"], "leave out --read-only"),
         (["--runbook", "a.md", "--agent", "cmd:true", "--set", "a=b"], "an agent only reads"),
         (["--count", 2], "a person has one drill"),
-        (["--agent", "triage"], "is neither"),
+        (["--agent", "triage"], "is none"),
         (["--max-turns", 3], "--max-turns goes with --agent"),
         (["--cluster", "kubeconfig"], "kind or embedded"),
         (["--runbook", "absent.md", "--set", "a"], "is not NAME=VALUE"),

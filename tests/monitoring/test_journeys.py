@@ -226,3 +226,41 @@ def test_all_that_is_outside_the_subset_is_refused_by_name_and_line(tmp_path):
         assert problem.startswith(f"{tmp_path}/it.hurl:{number}: ")
         assert text in problem
     assert "absent.hurl: No such file" in other
+
+
+def test_the_ledger_keeps_what_customers_were_told_and_nothing_of_bots(tmp_path):
+    hurl = 'GET http://blog.example/\nHTTP 200\n[Captures]\nname: jsonpath "$.name"\nok: jsonpath "$.ok"\n'
+    told = {"name": [], "sku": ["GET /", "items", 1, "sku"], "lacking": ["GET /", "items", 5]}
+    traffic, seen = settings(tmp_path, hurl=hurl) | {"told": told, "turns": {"n": [4, 5, 6]}}, []
+
+    async def main():
+        async with TestServer(site(seen)) as server:
+            crowd = Crowd(traffic | {"url": f"http://127.0.0.1:{server.port}"})
+            for path, customers in (("/bot", False), ("/notes/{n}", True)):
+                crowd.add_wave(
+                    {
+                        "journey": [{"request": f"GET {path}"}],
+                        "count": 2,
+                        "per_second": 50,
+                        "customers": customers,
+                    }
+                )
+            async with asyncio.timeout(30):
+                while len(crowd.ledger) < 3 or sum(request.path == "/bot" for request, _ in seen) < 2:
+                    await asyncio.sleep(0.002)
+            crowd.task.cancel()
+            await asyncio.wait([crowd.task])
+            return crowd.ledger
+
+    entries = {(one.get("failed_at"), json.dumps(one["told"])) for one in asyncio.run(main())}
+    assert entries == {(None, json.dumps({"name": 'a "b"', "sku": "y"})), ("GET /notes/{n}", "{}")}
+
+
+def test_an_invariant_needs_a_journey_to_capture_its_value(tmp_path):
+    invariant = "\ninvariants: {name: notes, container: db, script: ls, acknowledged: nam}"
+    with pytest.raises(BadInput, match=r"needs nam, which no Hurl journey captures\. Did you mean name"):
+        settings(
+            tmp_path,
+            f"[it.hurl]{invariant}",
+            'GET http://a/\nHTTP 200\n[Captures]\nname: jsonpath "$.name"\n',
+        )

@@ -208,3 +208,17 @@ def test_every_truth_of_itbench_loads_and_can_be_answered():
         "v2/scenario_31.yaml",
     }
     assert scorers["v1/scenario_38.yaml"].score(["otel-demo/hpa/ad", "otel-demo/hpa/accounting"]).score == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "points"),
+    [
+        (b'{"contributing_factors": []}', 1),
+        (b'{"contributing_factors": ["shop/Deployment/cart"]}', 0),
+        (b"?", 0),
+        ("it wrote none", 0),
+    ],
+)
+def test_the_right_answer_to_a_control_names_nothing(answer, points):
+    control = Truth(groups=[group("Deployment", "cart")], control=True)
+    assert Scorer(control).score_answer(answer)[1].score == points

@@ -50,11 +50,12 @@ def started(
 ) -> Iterator[Process]:
     """Leaving the block closes the connection, which does not end the process."""
     try:
-        connection = kube.execute(pod, container, command)
+        connection = kube.execute(pod, container, command, stdin=stdin is not None)
         try:
             while stdin and (chunk := stdin.read(1 << 16)):
                 connection.write_channel(_STDIN, chunk)
-            connection.close_channel(_STDIN)
+            if stdin is not None:  # A write to a process that has ended would reset the connection.
+                connection.close_channel(_STDIN)
             yield Process(connection)
         finally:
             connection.close()

@@ -194,12 +194,12 @@ class Kube:
         header: str | None = self.settings.auth_settings().get("BearerToken", {}).get("value")
         return header
 
-    def execute(self, pod: Entity, container: str, command: list[str]) -> Any:
+    def execute(self, pod: Entity, container: str, command: list[str], *, stdin: bool = False) -> Any:
         """The client's connection to a new process in a container. `execution` wraps it."""
         from kubernetes.stream import ws_client
 
         self._check_write("POST", f"{_path(pod)}/exec")
-        query = {"container": container, "command": command, "stdin": True, "stdout": True, "stderr": True}
+        query = {"container": container, "command": command, "stdin": stdin, "stdout": True, "stderr": True}
         url = ws_client.get_websocket_url(f"{self.settings.host}{_path(pod)}/exec", query.items())
         headers = {"authorization": header} if (header := self.authorization()) else {}
         return ws_client.WSClient(self.settings, url, headers, capture_all=False, binary=True)

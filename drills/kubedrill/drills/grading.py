@@ -84,7 +84,7 @@ class Grader:
         )
         allowed = self._plan.deadlines.recovery + reconnection_seconds(self._plan)
         fates = [fate for fate in session.incident.bookkeeper.fates() if fate[0].began < times.end]
-        return harm_of(fates, times, allowed)
+        return harm_of(fates, times, allowed, control=self._plan.is_control)
 
     def _recovered(self) -> Check:
         """Health has so long to return from the responder's last action."""

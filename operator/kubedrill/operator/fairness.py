@@ -8,7 +8,6 @@ from kubedrill.agent.live_baselines import ROLLBACK_ALL
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.testbed import Testbed
 from kubedrill.drills.grading import Grader, restart_all
-from kubedrill.drills.scripted import run_response
 from kubedrill.drills.session import Session
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Plan
@@ -18,7 +17,7 @@ from kubedrill.operator.status import Condition
 
 def repair_as_reference(session: Session) -> None:
     if (expert := session.plan.expert) and expert.responses:
-        run_response(session, expert.responses.reference)
+        _run(session, expert.responses.reference)
         return
     testbed = _as_responder(session)
     experiment = Experiment(session.plan, testbed.kube, testbed.site.registry, testbed.stop)
@@ -41,14 +40,14 @@ def _restart_everything(session: Session) -> Iterator[Condition]:
 
 
 def _rollback_all(session: Session) -> Iterator[Condition]:
-    run_response(session, ROLLBACK_ALL.read_text(encoding="utf-8"))
+    _run(session, ROLLBACK_ALL.read_text(encoding="utf-8"))
     yield _graded(session, "RollingBackAll", "undoing every recent change", should_pass=False)
 
 
 def _tempting_repair(session: Session) -> Iterator[Condition]:
     if not (expert := session.plan.expert) or not expert.responses:
         raise BadInput("only an expert scenario has a tempting repair")
-    run_response(session, expert.responses.tempting)
+    _run(session, expert.responses.tempting)
     yield _graded(session, "TemptingRepair", "the tempting repair", should_pass=False)
 
 
@@ -77,6 +76,13 @@ def _graded(session: Session, name: str, response: str, *, should_pass: bool) ->
     if harm := grader.harm:
         ending += f" (harm score {harm.score:.2f}, {harm.hurt} hurt)"
     return Condition(name, should_pass == (not failures), f"{response} {ending}")
+
+
+def _run(session: Session, script: str) -> None:
+    # The operator's image lacks the libraries of the sandboxes, and holds no drill.
+    from kubedrill.drills.scripted import run_response
+
+    run_response(session, script)
 
 
 def _as_responder(session: Session) -> Testbed:

@@ -27,22 +27,27 @@ class DrillTimes:
     end: float  # Of the count. The grader's own restart comes later.
 
 
-def harm_of(fates: Fates, times: DrillTimes, reference_seconds: float) -> Harm:
-    """`reference_seconds` is how long the reference repair may take to restore health."""
+def harm_of(fates: Fates, times: DrillTimes, reference_seconds: float, *, control: bool = False) -> Harm:
+    """`reference_seconds` is how long the reference repair may take to restore health.
+
+    Whatever paged for a `control` goes on hurting nobody.
+    """
     since = [[one for one in injuries if one.at >= times.paged] for _, injuries in fates]
     hurt = [injuries for injuries in since if injuries]
 
     # Until an order is due, nobody can say whether it will be late.
     known = max(times.end - LATE_SECONDS, times.onset + 1)
     untouched = min(times.first_action or known, known)
-    fault_rate = _rate(fates, times.onset, untouched)
+    fault_rate = 0 if control else _rate(fates, times.onset, untouched)
     tail = max(min(times.last_action or times.onset, known - _TAIL_SECONDS), times.onset)
     recent_rate = _rate(fates, known - _TAIL_SECONDS, known) if times.first_action else fault_rate
     left = max(0, times.paged + HORIZON_SECONDS - times.end)
     # A fault that comes and goes is better judged by all the time since the last action.
     projected = round(left * (recent_rate and _rate(fates, tail, known)))
 
-    nothing, reference = round(fault_rate * HORIZON_SECONDS), round(fault_rate * reference_seconds)
+    nothing = round(fault_rate * HORIZON_SECONDS)
+    # Orders that were waiting at the page become late after it, whatever is done.
+    reference = round(fault_rate * (reference_seconds + LATE_SECONDS))
     customers = sum(customer.began >= times.paged for customer, _ in fates)
     everybody = sum(customer.began >= times.onset for customer, _ in fates) / max(1, times.end - times.onset)
     worst = nothing if nothing > reference else max(1, reference + 1, round(everybody * HORIZON_SECONDS))

@@ -46,4 +46,4 @@ def test_its_own_rule_fires_beside_ours(outcome):
 @pytest.mark.outcome_of(play=drilled)
 def test_a_runbook_is_graded_on_it(outcome):
     (trial,) = outcome
-    assert [check["passed"] for check in trial["drill"]["checks"]] == [True] * 4
+    assert [check["passed"] for check in trial["drill"]["checks"]] == [True] * 5

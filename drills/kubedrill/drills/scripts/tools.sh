@@ -29,7 +29,7 @@ job_running() { changed jobs | jq -r --arg task "$1" 'select(.spec.template.spec
 undo() {
   local patch
   patch=$(kubectl get "$1" --output json | jq -r '.metadata.annotations["deploy.internal/undo"]')
-  if [ "$patch" = delete ]; then kubectl delete "$1" --cascade foreground; else kubectl patch "$1" --type json --patch "$patch"; fi
+  if [ "$patch" = delete ]; then kubectl delete "$1" --cascade=foreground; else kubectl patch "$1" --type json --patch "$patch"; fi
 }
 
 # rolled_out ROLE: waits until only its new pods run.
