@@ -30,6 +30,7 @@ check: .venv/installed ## Linters, and the tests that need no cluster
 certify: setup ## Play every scenario on three seeds, audit the set, and check the drills
 	out=runs/certify-$$(date +%s); failed=0; \
 	for seed in 1 2 3; do $(BIN)/kubedrill generate --seed $$seed --out $$out || failed=1; done; \
+	for seed in 1 2 3; do $(BIN)/kubedrill generate --difficulty expert --seed $$seed --out $$out || failed=1; done; \
 	$(BIN)/kubedrill audit $$out || failed=1; \
 	$(BIN)/kubedrill generate --app examples/notes --seed 1 --out $$out-notes || failed=1; \
 	$(BIN)/kubedrill generate --app examples/gitea --seed 1 --out $$out-gitea || failed=1; \
@@ -37,6 +38,8 @@ certify: setup ## Play every scenario on three seeds, audit the set, and check t
 
 certify-drills: setup ## Prove every scenario's drill fair, and try the shipped runbooks on five seeds
 	failed=0; $(BIN)/kubedrill drill --check --seed 1 || failed=1; \
+	$(BIN)/kubedrill drill --check --difficulty expert --seed 1 || failed=1; \
+	$(BIN)/kubedrill stress --check --seed 1 || failed=1; \
 	for book in runbooks/*.md; do \
 		$(BIN)/kubedrill drill $$(basename $$book .md) --runbook $$book --seed 1 --count 5 || failed=1; \
 	done; exit $$failed

@@ -23,7 +23,7 @@ class Unfit(BadInput):
 
 
 class Application(Protocol):
-    """What gets broken. `shop.Shop` and `own.application.OwnApplication` are the two that there are."""
+    """What gets broken. `shop.Shop`, `retail.Retail` or `own.application.OwnApplication`."""
 
     @property
     def title(self) -> str:
