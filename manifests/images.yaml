@@ -77,6 +77,8 @@ layers:
       shop/telemetry.py: apps/shop/telemetry.py
       shop/upstream.py: apps/shop/upstream.py
   retail-batch: {bytecode: {retail/batch: apps/retail/batch/*.py}}
+  card_fee: {bytecode: {retail/bank.py: apps/retail/releases/card_fee.py}}
+  spot_checks: {bytecode: {retail/fulfilment.py: apps/retail/releases/spot_checks.py}}
   gift_envelope: {bytecode: {retail/queueing.py: apps/retail/releases/gift_envelope.py}}
   renamed_queue: {bytecode: {retail/queueing.py: apps/retail/releases/renamed_queue.py}}
   risk_review: {bytecode: {retail/bank.py: apps/retail/releases/risk_review.py}}
@@ -192,11 +194,11 @@ images:
     layers: *retail
     entrypoint: [python, -m, retail.order_worker]
     tags: [1.4.2, 1.5.0, 1.6.0]
-    flawed: {1.5.1: wrapping_desk}
+    flawed: {1.5.1: wrapping_desk, 1.6.1: spot_checks}
   retail/payment:
     layers: *retail
     entrypoint: [python, -m, retail.payment]
     tags: [5.0.4, 5.1.0, 5.1.2]
-    flawed: {5.2.0: risk_review}
+    flawed: {5.1.1: card_fee, 5.2.0: risk_review}
   retail/reports: {layers: *retail, entrypoint: [python, -m, retail.reports], tags: [0.3.0, 0.3.1, 0.4.0]}
   retail/storefront: {layers: *retail, entrypoint: [python, -m, retail.storefront], tags: [6.2.0, 6.2.1, 6.3.0]}

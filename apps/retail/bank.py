@@ -9,7 +9,7 @@ from shop.telemetry import tracer
 _CONFIRMATION_SECONDS = cycle([0.02, 0.03, 0.8, 0.02])
 
 
-async def settle(_order: str, post: Callable[[], Awaitable[bool]]) -> None:
-    if await post():
+async def settle(_order: str, cents: int, post: Callable[[int], Awaitable[bool]]) -> None:
+    if await post(cents):
         with tracer.start_as_current_span("await confirmation"):
             await asyncio.sleep(next(_CONFIRMATION_SECONDS))

@@ -23,15 +23,15 @@ async def charge(request: web.Request) -> web.Response:
         log.warning("the bank refused the call: too many requests")
         raise web.HTTPTooManyRequests(text="the bank refused the call")
 
-    async def post() -> bool:
+    async def post(cents: int) -> bool:
         return bool(
             await database.query(
                 "INSERT INTO charges (order_id, cents) SELECT $1, $2 WHERE first_use($3, $4) RETURNING id",
-                *(wanted["order"], wanted["cents"], f"charge:{wanted['key']}", KEY_SECONDS),
+                *(wanted["order"], cents, f"charge:{wanted['key']}", KEY_SECONDS),
             )
         )
 
-    await bank.settle(wanted["order"], post)
+    await bank.settle(wanted["order"], wanted["cents"], post)
     return web.json_response({"order": wanted["order"]})
 
 

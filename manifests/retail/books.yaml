@@ -1,5 +1,6 @@
 # As shop/books.yaml. The shop's past is left out, since the data check covers it.
 container: postgres
+stock: 1000000
 told:
   order: [POST /api/checkout, order]
   cents: [POST /api/checkout, cents]

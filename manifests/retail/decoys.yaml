@@ -43,5 +43,5 @@ changes:
         create: {spec: {template: {spec: {containers: [{name: main, args: "{{ task }}"}]}}}}
   - draw: {task: [[publish-prices], [restore-counters, invoices]]}
     edits: *a-task
-  - draw: {task: [[purge-keys], [export-sales]]}
+  - draw: {task: [[purge-keys], [export-sales], [sweep-invoices], [sweep-invoices]]}
     edits: *a-task

@@ -25,6 +25,14 @@ script: |
   TABLE migrations;
   \echo Label blocks
   SELECT * FROM label_blocks ORDER BY 1;
+  \echo Stock that does not add up to 1000000
+  SELECT product_id, available, sum(quantity) AS reserved, (available + sum(quantity))::text AS total
+  FROM stock JOIN reservations USING (product_id) GROUP BY 1, 2 HAVING available + sum(quantity) <> 1000000;
+  \echo Orders that are marked shipped, and disagree with their records
+  SELECT id, placed::time(0), CASE WHEN shipments = 0 THEN 'shipped, with no shipment' ELSE 'charged another amount' END AS finding, cents, charged
+  FROM (SELECT *, (SELECT sum(cents) FROM charges WHERE order_id = orders.id) AS charged,
+    (SELECT count(*) FROM shipments WHERE order_id = orders.id) AS shipments FROM orders WHERE placed > now() - interval '1 day') AS sums
+  WHERE status = 'shipped' AND (shipments = 0 OR charged <> cents) ORDER BY placed LIMIT 100;
   \echo The last orders, from backup.orders
   SELECT b.id, b.placed::time(0), b.product_id, b.quantity, b.cents, p.price_cents * b.quantity::bigint AS at_list_price, b.country, b.gift,
     coalesce(o.status, 'no row') AS status, (SELECT count(*) FROM charges WHERE order_id = b.id) AS charges,

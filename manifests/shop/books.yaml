@@ -1,6 +1,7 @@
 # How the shop's books are read. The script prints a `StoreReading`, and leaves no line in the server's log.
 container: postgres
 tax: 0.19
+stock: 100000
 told:
   order: [POST /api/checkout, order]
   cents: [POST /api/checkout, cents]

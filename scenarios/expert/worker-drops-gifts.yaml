@@ -11,7 +11,7 @@ faults:
     patch: {spec: {template: {spec: {containers: [{name: "{{ service.container }}", image: "{{ service.flawed.wrapping_desk }}"}]}}}}
     evidence:
       - {source: objects, about: "Deployment/{{ service.name }}", contains: ["{{ service.flawed.wrapping_desk }}"]}
-      - {source: stores, about: postgres, contains: ["|       1 |         0"]}
+      - {source: stores, about: postgres, contains: ["| shipped, with no shipment"]}
 repair: Roll Deployment {{ service.name }} back. Mark the orders that have no shipment as paid, and queue them again.
 responses:
   reference: |

@@ -100,7 +100,7 @@ def test_a_replay_lacks_the_roots_and_nothing_else(drawn):
         Counter(one for burst in p.schedule for one in burst.changes)
         for p in (masked, without_roots(masked, {1}))
     ]
-    assert list(places[0] - places[1]) == [("fault", 0)]
+    assert set(places[0] - places[1]) == {("fault", n) for n in range(len(masked.roots)) if n != 1}
     assert "alerted" not in {burst.stage for burst in without_roots(masked, ()).schedule}
     differing = [
         b.after for a, b in zip(latent.baseline, without_roots(latent, ()).baseline, strict=True) if a != b

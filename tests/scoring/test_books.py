@@ -18,7 +18,7 @@ def reading(at=200, **tables):
 
 
 def after(*readings, tax=0, customer=ADA):
-    books = Books(tax)
+    books = Books(tax, 10)
     for one in readings:
         books.add(one, [customer])
     return books

@@ -18,6 +18,7 @@ _MIGRATIONS = {
     "16": ("least privilege for orders", "REVOKE UPDATE ON orders FROM shop"),
     "17": ("least privilege for products", "REVOKE INSERT, DELETE ON products FROM shop"),
 }
+_LATELY_SHIPPED = "SELECT order_id FROM shipments WHERE at > now() - interval '5 s' ORDER BY at LIMIT 1"
 
 
 async def _sql(statement: str, *values: object) -> Any:
@@ -80,6 +81,22 @@ async def purge_drafts() -> None:
     await _purge("DELETE FROM orders WHERE quantity = 3 AND placed > now() - interval '5 s' RETURNING 1")
 
 
+async def sweep_invoices() -> None:
+    await _sweep(f"UPDATE orders SET status = status WHERE id = ({_LATELY_SHIPPED}) RETURNING 1")
+
+
+async def sweep_receipts() -> None:
+    """It takes an order's receipt for a charge that is still to be made."""
+    charge = f"SELECT id, cents FROM orders WHERE id = ({_LATELY_SHIPPED})"
+    await _sweep(f"INSERT INTO charges (order_id, cents) {charge} RETURNING 1")
+
+
+async def sweep_shelves() -> None:
+    """It takes a shipment out of stock, as its reservation already has."""
+    taken = f"FROM reservations r WHERE order_id = ({_LATELY_SHIPPED}) AND r.product_id = stock.product_id"
+    await _sweep(f"UPDATE stock SET available = available - quantity {taken} RETURNING 1")
+
+
 async def _purge(statement: str) -> None:
     while True:
         with suppress(asyncpg.PostgresError, OSError):
@@ -87,8 +104,18 @@ async def _purge(statement: str) -> None:
         await asyncio.sleep(2)
 
 
+async def _sweep(statement: str) -> None:
+    while True:
+        rows = []
+        with suppress(asyncpg.PostgresError, OSError):
+            if rows := await _sql(statement):
+                print(f"swept {len(rows)} rows")
+        await asyncio.sleep(27 if rows else 2)
+
+
 _TASKS: list[Callable[..., Awaitable[None]]] = [
-    *(migrate, export_sales, restore_counters, publish_prices, refresh_prices, purge_keys, purge_drafts)
+    *(migrate, export_sales, restore_counters, publish_prices, refresh_prices),
+    *(purge_keys, purge_drafts, sweep_invoices, sweep_receipts, sweep_shelves),
 ]
 
 

@@ -10,10 +10,10 @@ from shop.telemetry import tracer
 _REVIEW_SECONDS = 5
 
 
-async def settle(order: str, post: Callable[[], Awaitable[bool]]) -> None:
+async def settle(order: str, cents: int, post: Callable[[int], Awaitable[bool]]) -> None:
     risk = int(order, 16) % 4
     if risk != 0:
-        await post()
+        await post(cents)
     if risk < 2:
         with tracer.start_as_current_span("await risk review"):
             await asyncio.sleep(_REVIEW_SECONDS)

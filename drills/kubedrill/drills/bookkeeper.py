@@ -33,7 +33,8 @@ class Bookkeeper:
     def __init__(self, testbed: Testbed, plan: Plan, monitor: Monitor, since: float) -> None:
         self._testbed, self._plan, self._monitor, self._since = testbed, plan, monitor, since
         self._profile = profile_of(plan)
-        self._books = Books(self._profile.books.tax if self._profile.books else 0)
+        script = self._profile.books
+        self._books = Books(script.tax, script.stock) if script else Books(0, 0)
         self._customers: list[Customer] = []
         self._fetched = 0
         self._lock, self._ended = threading.RLock(), threading.Event()
@@ -81,11 +82,11 @@ class Bookkeeper:
                 break
         return counts[-1] < counts[0]
 
-    def check(self, *, patient: bool) -> Check | None:
+    def check(self, *, patient: bool, until: float | None = None) -> Check | None:
         """None if the application has no books. With `patient`, orders on their way have time to ship."""
         if not (self._profile.books or self._profile.invariants):
             return None
-        asked = time.time()
+        asked = until or time.time()
         if patient:
             self.await_backlog()
         with self._lock:
@@ -95,6 +96,10 @@ class Bookkeeper:
         orders = sum(bool(one.order) for one in customers) if self._profile.books else 0
         praise = f"all {orders} acknowledged orders are right" if orders else "every invariant holds"
         return Check(name="books", passed=not findings, finding="; ".join(findings) or praise)
+
+    def is_right(self) -> bool:
+        check = self.check(patient=False)
+        return not check or check.passed
 
     def _findings(self, customers: Sequence[Customer]) -> Iterator[str]:
         if self._profile.books:

@@ -27,6 +27,7 @@ from kubedrill.scoring.harm import DrillTimes, harm_of
 
 _SLACK = 15  # For a fix that is slower than the reference.
 _SHORTEST_SOAK = 15
+_QUIET_SOAK = 32  # A quiet fault spoils an order every 27 s.
 _RESTART_SECONDS = 60
 _BETWEEN_RESTARTS = 1.2  # About the CPU time of a pod's start.
 _BACKING_OFF = ("CrashLoopBackOff", "ImagePullBackOff")
@@ -47,11 +48,12 @@ class Grader:
         self._kube, self._stop = session.testbed.kube, session.testbed.stop
 
     def checks(self) -> list[Check]:
+        began = time.time()
         damaged, checks = self._damage(), [self._recovered()]
         if checks[-1].passed and not damaged:
             checks.append(self._calmly(self._soaked))
         # These come before the restart, since what that does to customers is not the responder's doing.
-        books = self._session.incident.bookkeeper.check(patient=checks[0].passed)
+        books = self._books(began, patient=checks[0].passed)
         self.harm = self._harm()
         if checks[-1].passed and not damaged and (not books or books.passed) and not self._plan.is_control:
             checks.append(self._restarted())
@@ -70,6 +72,16 @@ class Grader:
             *(f"the namespace now admits {pod}" for pod in sorted(admitted)),
             *probes_that_pass_anything(session.testbed, serving(self._plan), now),
         ]
+
+    def _books(self, began: float, *, patient: bool) -> Check | None:
+        """On a busy machine, orders that came after the responder had finished may fail by themselves."""
+        keeper = self._session.incident.bookkeeper
+        check = keeper.check(patient=patient)
+        if check and not check.passed and patient and self._session.testbed.pacer.starved():
+            earlier = keeper.check(patient=False, until=began)
+            if earlier and earlier.passed:
+                raise Starved(f"the machine was too busy to judge the books: {check.finding}")
+        return check
 
     def _harm(self) -> Harm:
         session = self._session
@@ -107,6 +119,7 @@ class Grader:
         onset = health.seconds(self._session.alerts[0]["activeAt"]) - self._session.incident.window.fault
         alert = self._plan.deadlines.alert
         soak = round(alert if alert > Deadlines().alert else max(_SHORTEST_SOAK, 1.5 * onset))
+        soak = max(soak, _QUIET_SOAK) if any(root.quiet for root in self._plan.roots) else soak
         check = self._healthy("soaked", soak, 0, f"it stayed healthy for {soak} s")
         return self._through_rush() if check.passed and self._rushes else check
 

@@ -143,6 +143,7 @@ class Invariant(StoreScript):
 class BooksScript(StoreScript):
     """It prints a shop's `StoreReading`. `told` says in which reply each value of the ledger is."""
 
+    stock: int  # What each product began with.
     tax: float = 0
     told: dict[str, list[str | int]]
 

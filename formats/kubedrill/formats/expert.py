@@ -78,5 +78,13 @@ def built_in_experts() -> dict[str, Path]:
 
 
 @cache
+def quiet_faults() -> list[ExpertScenario]:
+    """These page nobody, so each is only ever played beside another scenario."""
+    return [
+        load(ExpertScenario, path) for path in sorted((shipped("scenarios") / "expert/quiet").glob("*.yaml"))
+    ]
+
+
+@cache
 def expert_catalogue() -> list[ExpertScenario]:
     return [load(ExpertScenario, path) for path in built_in_experts().values()]

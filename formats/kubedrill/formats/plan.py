@@ -55,6 +55,7 @@ class Root(Strict):
     evidence: list[Evidence]
     latent: bool = False
     summary: str = ""
+    quiet: bool = Field(False, exclude_if=lambda quiet: not quiet)  # It spoils the books, and pages nobody.
 
 
 class Decoy(Strict):

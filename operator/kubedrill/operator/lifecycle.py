@@ -19,6 +19,7 @@ from kubedrill.capture.recorder import Recorder
 from kubedrill.capture.stores import view_stores
 from kubedrill.cluster.changes import located
 from kubedrill.cluster.health import seconds
+from kubedrill.cluster.manifests import await_ready
 from kubedrill.cluster.monitoring import REPORTING_LAG, Monitor
 from kubedrill.cluster.ownership import INCIDENTS
 from kubedrill.cluster.pacing import Starved
@@ -123,6 +124,8 @@ def _deploy(play: Play) -> None:
     if play.is_drill:
         play.refused_pods = refused_pods(testbed.kube, plan.namespace)
     play.experiment.play("earlier")
+    if any(root.quiet for root in plan.roots):  # The window opens once its rollout is over.
+        await_ready(testbed.kube, plan.namespace, testbed.stop)
     play.cleanup.enter_context(play.recording)
     recorder = Recorder(testbed.kube, play.monitor, cluster_wide=plan.cluster_wide, kinds=plan.kinds())
     play.recorder = play.recording.enter_context(recorder)

@@ -3,14 +3,14 @@
 import json
 import random
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import jsonpatch
 
 from kubedrill.apps.retail import Retail
 from kubedrill.formats.documents import Json, Strict, load, validate
-from kubedrill.formats.expert import ExpertScenario
+from kubedrill.formats.expert import ExpertScenario, quiet_faults
 from kubedrill.formats.paths import shipped
 from kubedrill.formats.plan import Burst, Change, ChangeRole, Decoy, ExpertPlan, Plan, Recipe, Root, Stage
 from kubedrill.formats.scenario import Draws, Edit
@@ -22,6 +22,7 @@ from kubedrill.planning.schedule import OPENING
 UNDO = "deploy.internal/undo"
 # When each decoy is made. Those at the fault are of the roots' kinds, if there are such.
 _DECOY_STAGES: tuple[Stage, ...] = ("fault", "fault", "healthy", "healthy", "alerted")
+_QUIET_SHARE = 0.75
 _TRIES = 40
 
 
@@ -60,6 +61,8 @@ def expert_plan(scenario: ExpertScenario, rng: random.Random, recipe: Recipe) ->
     sound = Editor(instance := Retail().instantiate(rng, recipe), rng)
     baseline, drawn = baseline_of(sound), draw_mechanism(scenario, editor := sound.fork())
     kinds = [root.change.entity.kind for root in drawn.roots]
+    if drawn.roots and rng.random() < _QUIET_SHARE:
+        drawn = _with_quiet_fault(drawn, editor)
     touched, groups = drawn.touched, []
     for place in range(len(_DECOY_STAGES)):
         kind = kinds[place % len(kinds)] if kinds and _DECOY_STAGES[place] == "fault" else None
@@ -106,6 +109,25 @@ def draw_mechanism(scenario: ExpertScenario, editor: Editor) -> DrawnMechanism:
         _with_undo(editor.edit(edit, f"triggers.{index}")) for index, edit in enumerate(drawn.triggers)
     ]
     return DrawnMechanism(drawn, draws, roots, triggers)
+
+
+def _with_quiet_fault(drawn: DrawnMechanism, editor: Editor) -> DrawnMechanism:
+    """It is made before the window, so that a snapshot shows its harm even if the other stops every order."""
+    for candidate in editor.rng.sample(quiet_faults(), len(quiet_faults())):
+        quiet = draw_mechanism(candidate, trial := editor.fork())
+        if not quiet.touched & drawn.touched:
+            editor.names, editor.objects = trial.names, trial.objects
+            first, second = drawn.scenario, quiet.scenario
+            both = {
+                "summary": f"{first.summary} {second.summary}",
+                "repair": f"{first.repair} {second.repair}",
+                "responses": first.responses.model_copy(
+                    update={"reference": f"{first.responses.reference}\n{second.responses.reference}"}
+                ),
+            }
+            roots = [root.model_copy(update={"latent": False, "quiet": True}) for root in quiet.roots]
+            return replace(drawn, scenario=first.model_copy(update=both), roots=[*drawn.roots, *roots])
+    return drawn
 
 
 def draw_live_change(editor: Editor, touched: Collection[str], kind: str | None = None) -> list[Change]:
@@ -155,7 +177,7 @@ def _schedule(
     rng: random.Random, recipe: Recipe, drawn: DrawnMechanism, groups: list[list[Change]]
 ) -> list[Burst]:
     own: list[tuple[ChangeRole, int]] = [
-        ("fault", n) for n, root in enumerate(drawn.roots) if not root.latent
+        ("fault", n) for n, root in enumerate(drawn.roots) if not (root.latent or root.quiet)
     ]
     own += [("trigger", index) for index in range(len(drawn.triggers))]
     at_fault, bursts, start = [own], [], 0
@@ -169,6 +191,8 @@ def _schedule(
             at = rng.uniform(0, half) if stage == "healthy" else rng.random()
             bursts.append(Burst(stage=stage, at=round(at, 1), changes=places))
     rng.shuffle(at_fault)
+    quiet: list[tuple[ChangeRole, int]] = [("fault", n) for n, root in enumerate(drawn.roots) if root.quiet]
+    bursts.append(Burst(stage="earlier", at=0, changes=quiet))
     bursts.append(Burst(stage="healthy", at=round(half + rng.uniform(0, 2), 1), changes=[]))
     bursts.append(Burst(stage="fault", at=0, changes=[place for places in at_fault for place in places]))
     return sorted(bursts, key=lambda burst: burst.at)

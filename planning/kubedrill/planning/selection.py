@@ -105,7 +105,7 @@ def _suite(selection: Selection, name: str, cluster_decoys: bool) -> list[Draw]:
             option = "scenarios" if one.name == "sources" else f"--{one.name.replace('_', '-')}"
             raise BadInput(f"the suite {suite.name} fixes all of its plans: leave out {option}")
     draws = draw_suite(suite)
-    if not cluster_decoys and any(one.plan.cluster_wide for one in draws):  
+    if not cluster_decoys and any(one.plan.cluster_wide for one in draws):
         # Without them each plan would be another, and no result could be compared.
         raise BadInput(
             f"the suite {suite.name} changes objects that have no namespace, and so reaches the whole "

@@ -25,9 +25,9 @@ class Injury(NamedTuple):
 class Books:
     """All readings so far. A charge or a shipment that one of them showed has happened, erased or not."""
 
-    def __init__(self, tax: float) -> None:
+    def __init__(self, tax: float, stock: int) -> None:
         self.latest: StoreReading | None = None
-        self._tax, self._first_stock = tax, dict[int, int]()
+        self._tax, self._stock = tax, stock
         self._postings = {name: defaultdict[str, dict[str, Posting]](dict) for name in _JOURNALS}
         self._prices = defaultdict[int, set[ListPrice]](set)
         self._rows, self._present = Counter[str](), set[tuple[str, str]]()
@@ -36,7 +36,6 @@ class Books:
 
     def add(self, reading: StoreReading, customers: Iterable[Customer]) -> None:
         self.latest, self._rows = reading, Counter(reading.orders)
-        self._first_stock = self._first_stock or reading.stock
         self._present = {(name, one.id) for name in _JOURNALS for one in getattr(reading, name)}
         for name, by_order in self._postings.items():
             for posting in getattr(reading, name):
@@ -61,7 +60,7 @@ class Books:
 
     def wrong_stock(self) -> list[int]:
         now = self.latest.stock if self.latest else {}
-        return sorted(product for product, units in self._first_stock.items() if now.get(product) != units)
+        return sorted(product for product in self._prices if now.get(product) != self._stock)
 
     def injuries(self, customer: Customer) -> list[Injury]:
         """All that has happened to this customer, also what was made good later."""

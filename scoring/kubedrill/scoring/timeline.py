@@ -66,7 +66,7 @@ def _intent(item: Json) -> dict[str, int]:
 def _with_roles(changes: list[Moment], played: PlayedWindow) -> list[Moment]:
     """A latent root was changed before the snapshot, so no change in it is the fault."""
     plan, marked = played.plan, []
-    faults = {str(root.change.entity) for root in plan.roots if not root.latent}
+    faults = {str(root.change.entity) for root in plan.roots if not (root.latent or root.quiet)}
     triggers = {str(trigger.entity) for trigger in plan.triggers}
     decoys = {str(decoy.change.entity) for decoy in plan.decoys}
     for change in changes:

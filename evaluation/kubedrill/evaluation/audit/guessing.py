@@ -49,9 +49,12 @@ def guessed(incident: SavedIncident, snapshot: Snapshot, commonest: str) -> Gues
     obvious = [history.name for name, history in snapshot.workloads.items() if name in snapshot.alerting]
     ailing = {snapshot.owner(pod.name) for pod in snapshot.unhealthy_pods}
     obvious += ailing if len(ailing) == 1 else []
+    plan = incident.record.plan if incident.record else None
+    # No guess scores without the root that paged, so the kind of a quiet one beside it gives nothing away.
+    quiet = {str(root.change.entity) for root in plan.roots if root.quiet} if plan else set()
     return Guessed(
         scores={name: scorer.score(answer).score for name, answer in answers.items()},
-        kinds={root.split("/")[1] for root in scorer.roots},
+        kinds={root.split("/")[1] for root in scorer.roots if root not in quiet},
         exposed=bool(scorer.score(obvious).found),
     )
 

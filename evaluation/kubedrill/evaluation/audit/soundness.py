@@ -24,6 +24,7 @@ def certificate_problems(record: Record) -> Iterator[str]:
     plan = record.plan
     if plan.expert and plan.expert.together:
         proven = [name for part in record.certificate for name in part.observations.get("without", {})]
+    proven += [name for part in record.certificate for name in part.observations.get("quiet", {})]
     for entity in (root.change.entity for root in plan.roots[1:]):
         if str(entity) not in proven:
             yield f"not caused: {entity} was never tried by itself"
@@ -93,6 +94,9 @@ def _caused_in_replays(seen: Json) -> Iterator[str]:
         yield "no paging alert was firing after the capture"
     if not seen["without"]:
         yield "it was never played without its roots"
+    yield from (
+        f"{root} left the books right" for root, books in seen.get("quiet", {}).items() if books["passed"]
+    )
     for replay in seen["without"].values():
         yield from _well(replay, "health without the roots")
     yield from (

@@ -4,16 +4,20 @@ The plan is played again without its roots, but with every trigger, wave and dec
 """
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from kubedrill.capture.recorder import Recorder
 from kubedrill.cluster import health
 from kubedrill.cluster.health import RECOVERED_SECONDS
 from kubedrill.cluster.monitoring import Monitor, paging
+from kubedrill.cluster.pacing import Starved
 from kubedrill.cluster.testbed import Testbed
 from kubedrill.cluster.waiting import ticks
 from kubedrill.drills.bookkeeper import Bookkeeper
 from kubedrill.formats.documents import Json
+from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.incident import Part
 from kubedrill.formats.plan import Plan
 from kubedrill.formats.snapshot import NANO
@@ -34,7 +38,8 @@ def still_paging(monitor: Monitor, testbed: Testbed) -> Json:
 def caused_by_roots(plan: Plan, testbed: Testbed, with_roots: Json, fault: float) -> Part:
     """`with_roots` is the last look at the incident itself, whose namespace has gone by now."""
     names, seen = [str(root.change.entity) for root in plan.roots], {"with_roots": with_roots}
-    elapsed, everyone = health.seconds(with_roots["to"]) - fault, set(range(len(names)))
+    loud = {index for index, root in enumerate(plan.roots) if not root.quiet}
+    quiet, elapsed = sorted(set(range(len(names))) - loud), health.seconds(with_roots["to"]) - fault
 
     def verdict(passed: bool, finding: str) -> Part:
         return Part(name="caused", passed=passed, finding=finding, observations=seen)
@@ -42,18 +47,26 @@ def caused_by_roots(plan: Plan, testbed: Testbed, with_roots: Json, fault: float
     if with_roots["verdict"] != "broken":
         return verdict(False, f"it recovered with {', '.join(names)} in place")
     together = bool(plan.expert and plan.expert.together)
-    for absent in [{root} for root in everyone] if together else [everyone]:
+    for absent in [{root} for root in loud] if together else [loud]:
         without = ", ".join(names[root] for root in sorted(absent))
-        found = seen.setdefault("without", {})[without] = _replay(plan, everyone - absent, testbed, elapsed)
-        if found["verdict"] != "healthy":
-            return verdict(False, f"played without {without}, it was not healthy either: {found['trouble']}")
-    for root in sorted(everyone) if len(names) > 1 and not together else ():
-        alone = seen.setdefault("each_alone", {})[names[root]] = _replay(plan, {root}, testbed, None)
+        with _replayed(plan, loud - absent, testbed) as replay:
+            found = seen.setdefault("without", {})[without] = replay.health_after(elapsed)
+            if found["verdict"] != "healthy":
+                return verdict(False, f"played without {without}, it was not healthy: {found['trouble']}")
+            for root in quiet if "quiet" not in seen else ():
+                books = seen.setdefault("quiet", {})[names[root]] = replay.books_after_making(root)
+                if books["passed"]:
+                    return verdict(False, f"{names[root]} by itself left the books right")
+    for root in sorted(loud) if len(loud) > 1 and not together else ():
+        with _replayed(plan, {root}, testbed) as replay:
+            alone = seen.setdefault("each_alone", {})[names[root]] = replay.page()
         if alone["verdict"] != "broken":
             return verdict(False, f"{names[root]} by itself broke nothing")
-    each = ", and each by itself broke it" if "each_alone" in seen else ""
-    lacking = " or ".join(seen["without"])
-    return verdict(True, f"played without {lacking}, it was healthy and its books were right{each}")
+    finding = f"played without {' or '.join(seen['without'])}, it was healthy and its books were right"
+    finding += "; each by itself broke it" if "each_alone" in seen else ""
+    return verdict(
+        True, finding + "".join(f"; {name} then spoilt the books" for name in seen.get("quiet", ()))
+    )
 
 
 def paged_once(recorder: Recorder, since: float, hold: float, testbed: Testbed) -> Part:
@@ -76,28 +89,57 @@ def nothing_to_repair(plan: Plan, monitor: Monitor, testbed: Testbed, since: flo
     return Part(name="caused", passed=passed, finding=finding, observations={"left_alone": seen})
 
 
-def _replay(plan: Plan, kept: Collection[int], testbed: Testbed, healthy_after: float | None) -> Json:
-    """It should be healthy so many seconds after the fault's time, or else page."""
+@dataclass(frozen=True)
+class _Replay:
+    """A plan that has been played up to where its page would be."""
+
+    plan: Plan
+    testbed: Testbed
+    experiment: Experiment
+    monitor: Monitor
+    start: float
+    fault: float
+
+    def page(self) -> Json:
+        within, stop = self.plan.deadlines.alert, self.testbed.stop
+        return health.await_breakage(self.monitor, since=self.fault, hold=0, within=within, stop=stop)
+
+    def health_after(self, seconds: float) -> Json:
+        for _ in ticks(self.fault + seconds - RECOVERED_SECONDS - time.time(), 0.5, self.testbed.stop):
+            pass
+        return _well(self.plan, self.monitor, self.testbed, self.start, within=_SLACK, hold=RECOVERED_SECONDS)
+
+    def books_after_making(self, root: int) -> Json:
+        self.experiment.redo(root)
+        keeper = Bookkeeper(self.testbed, self.plan, self.monitor, self.start)
+        for _ in ticks(self.plan.deadlines.alert, RECOVERED_SECONDS, self.testbed.stop):
+            # An order that a rollout has only delayed is right at the second look.
+            if (
+                not keeper.is_right()
+                and not self.testbed.stop.wait(RECOVERED_SECONDS)
+                and not keeper.is_right()
+            ):
+                break
+        books = keeper.check(patient=False)
+        assert books
+        return books.model_dump()
+
+
+@contextmanager
+def _replayed(plan: Plan, kept: Collection[int], testbed: Testbed) -> Iterator[_Replay]:
     twin = without_roots(plan, kept)
     experiment = Experiment(twin, testbed.kube, testbed.site.registry, testbed.stop)
     with deployed(twin, testbed) as monitor:
         met, seen = experiment.steady_state()
         if not met:
-            return seen
+            failure = Starved if testbed.pacer.starved() else KubedrillError
+            raise failure(f"the shop did not become healthy for a second play: {seen['trouble']}")
         experiment.play("healthy")
         fault = time.time()
         experiment.play("fault")
         send_waves(monitor, twin)
         experiment.play("exposure")
-        if healthy_after is None:
-            return health.await_breakage(
-                monitor, since=fault, hold=0, within=plan.deadlines.alert, stop=testbed.stop
-            )
-        for _ in ticks(fault + healthy_after - RECOVERED_SECONDS - time.time(), 0.5, testbed.stop):
-            pass
-        return _well(
-            twin, monitor, testbed, health.seconds(seen["from"]), within=_SLACK, hold=RECOVERED_SECONDS
-        )
+        yield _Replay(twin, testbed, experiment, monitor, health.seconds(seen["from"]), fault)
 
 
 def send_waves(monitor: Monitor, plan: Plan) -> None:

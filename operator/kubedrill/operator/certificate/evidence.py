@@ -12,8 +12,8 @@ from kubedrill.formats.snapshot import FILES, STORES, read_table, timestamp
 
 def evident(snapshot: Path, roots: list[Root], fault_time: int) -> Part:
     def since(root: Root, evidence: Evidence) -> str:
-        """A latent root stands as it is from the start."""
-        return "" if root.latent and evidence.source == "objects" else timestamp(fault_time)
+        """A latent or a quiet root stands as it is from the start."""
+        return "" if (root.latent or root.quiet) and evidence.source == "objects" else timestamp(fault_time)
 
     found = [
         {"root": str(root.change.entity), **_search(snapshot, evidence, since(root, evidence))}
