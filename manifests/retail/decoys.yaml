@@ -24,6 +24,13 @@ changes:
     edits: *reconfigure
   - draw: {service: ["{{ app.service.payment }}"], data: [{IDEMPOTENCY_KEY_SECONDS: "15"}]}
     edits: *reconfigure
+  # These wait for their service's next restart.
+  - draw:
+      pending:
+        - {service: "{{ app.service.reports }}", data: {PGUSER: analyst}}
+        - {service: "{{ app.service.inventory }}", data: {LABEL_BLOCK: L-23}}
+        - {service: "{{ app.service.checkout }}", data: {VALKEY_URL: "redis://{{ named('valkey') }}:6379/0"}}
+    edits: [{object: "ConfigMap/{{ pending.service.config }}", patch: {data: "{{ pending.data }}"}}]
   - draw: {role: [cart, inventory, payment]}
     edits:
       - object: ConfigMap/desired-state

@@ -108,6 +108,16 @@ def test_a_replay_lacks_the_roots_and_nothing_else(drawn):
     assert differing == [latent.roots[0].change.before]
 
 
+def test_most_have_a_quiet_fault_too_which_nothing_else_touches_or_loads():
+    plans = [draw(catalogue.find_any("poison-message", "v1"), seed, Recipe()).plan for seed in range(12)]
+    with_one = [plan for plan in plans if plan.roots[-1].quiet]
+    assert 6 < len(with_one) < 12
+    assert {plan.roots[-1].change.entity.kind for plan in with_one} == {"ConfigMap", "Deployment", "Job"}
+    for plan in with_one:
+        assert [burst.changes for burst in plan.schedule if burst.stage == "earlier"] == [[("fault", 1)]]
+        assert not {decoy.change.entity for decoy in plan.decoys} & set(plan.settled())
+
+
 def test_naming_an_expert_scenario_chooses_the_level():
     assert draw(catalogue.find_any(" Poison-Message ", "v1"), 1, Recipe()).plan.recipe.difficulty == "expert"
 

@@ -13,7 +13,7 @@ from kubedrill.formats.documents import Json, Strict, load, validate
 from kubedrill.formats.expert import ExpertScenario, quiet_faults
 from kubedrill.formats.paths import shipped
 from kubedrill.formats.plan import Burst, Change, ChangeRole, Decoy, ExpertPlan, Plan, Recipe, Root, Stage
-from kubedrill.formats.scenario import Draws, Edit
+from kubedrill.formats.scenario import Draws, Edit, Settle
 from kubedrill.planning.baseline import baseline_of, folded
 from kubedrill.planning.editor import CHANGE_CAUSE, Editor, key_of, merge
 from kubedrill.planning.faults import spelled
@@ -46,10 +46,13 @@ class DrawnMechanism:
     draws: Json
     roots: list[Root]
     triggers: list[Change]
+    withheld: tuple[
+        Change, ...
+    ] = ()  # The restarts that would load a quiet fault. Only its proof makes them.
 
     @property
     def touched(self) -> set[str]:
-        return {*(key_of(root.change) for root in self.roots), *map(key_of, self.triggers)}
+        return {*(key_of(root.change) for root in self.roots), *map(key_of, (*self.triggers, *self.withheld))}
 
     @property
     def details(self) -> ExpertPlan:
@@ -75,7 +78,7 @@ def expert_plan(scenario: ExpertScenario, rng: random.Random, recipe: Recipe) ->
         repair=drawn.scenario.repair,
         roots=drawn.roots,
         triggers=drawn.triggers,
-        settle=[],
+        settle=[Settle(action="restart", deployment=change.entity.name) for change in drawn.withheld],
         deadlines=drawn.scenario.deadlines,
         needs=sorted({"volumes", *scenario.needs}),
         recipe=recipe,
@@ -116,7 +119,7 @@ def _with_quiet_fault(drawn: DrawnMechanism, editor: Editor) -> DrawnMechanism:
     for candidate in editor.rng.sample(quiet_faults(), len(quiet_faults())):
         quiet = draw_mechanism(candidate, trial := editor.fork())
         if not quiet.touched & drawn.touched:
-            editor.names, editor.objects = trial.names, trial.objects
+            editor.names = trial.names
             first, second = drawn.scenario, quiet.scenario
             both = {
                 "summary": f"{first.summary} {second.summary}",
@@ -126,7 +129,12 @@ def _with_quiet_fault(drawn: DrawnMechanism, editor: Editor) -> DrawnMechanism:
                 ),
             }
             roots = [root.model_copy(update={"latent": False, "quiet": True}) for root in quiet.roots]
-            return replace(drawn, scenario=first.model_copy(update=both), roots=[*drawn.roots, *roots])
+            return replace(
+                drawn,
+                scenario=first.model_copy(update=both),
+                roots=[*drawn.roots, *roots],
+                withheld=(*quiet.triggers,),
+            )
     return drawn
 
 

@@ -111,6 +111,7 @@ class _Replay:
 
     def books_after_making(self, root: int) -> Json:
         self.experiment.redo(root)
+        self.experiment.settle()
         keeper = Bookkeeper(self.testbed, self.plan, self.monitor, self.start)
         for _ in ticks(self.plan.deadlines.alert, RECOVERED_SECONDS, self.testbed.stop):
             # An order that a rollout has only delayed is right at the second look.
