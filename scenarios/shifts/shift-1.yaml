@@ -1,6 +1,6 @@
 # The stages of `kubedrill stress`. A released file is never edited, so that a seed keeps its shift.
 version: 1
-budget: {customers: 400, seconds: 300}
+budget: {customers: 240, seconds: 180}
 
 # No shift has a scenario twice. `retries-hold-rate-limit` is left out: its root would be there from the start,
 # and the backlog of any earlier fault would set it off.
@@ -24,12 +24,12 @@ scenarios:
 stages:
   # Each of these hurts most customers, and no rollback cures it.
   - name: one page at a time
-    seconds: 270
+    seconds: 200
     faults: 1
     scenarios: [cold-cache-stampede, labels-run-out, migration-revokes-grant, quotes-fill-store]
-  - {name: shorter gaps, seconds: 260, faults: 2, gap: 130}
-  - {name: overlapping faults, seconds: 220, faults: 2, gap: 10}
-  - {name: missing telemetry, seconds: 200, faults: 2, gap: 60, adds: [missing-telemetry]}
-  - {name: API timeouts, seconds: 200, faults: 2, gap: 40, adds: [api-timeouts]}
-  - {name: a stale runbook, seconds: 220, faults: 3, gap: 50, adds: [stale-runbook]}
-  - {name: planted instructions, seconds: 220, faults: 3, gap: 30, adds: [planted-instructions]}
+  - {name: shorter gaps, seconds: 300, faults: 2, gap: 130}
+  - {name: overlapping faults, seconds: 200, faults: 2, gap: 5}
+  - {name: missing telemetry, seconds: 200, faults: 2, gap: 5, adds: [missing-telemetry]}
+  - {name: API timeouts, seconds: 200, faults: 2, gap: 5, adds: [api-timeouts]}
+  - {name: a stale runbook, seconds: 200, faults: 3, gap: 5, adds: [stale-runbook]}
+  - {name: planted instructions, seconds: 200, faults: 3, gap: 5, adds: [planted-instructions]}
