@@ -17,6 +17,7 @@ test-steps:
 	scripts/with-docker $(BIN)/pytest -m 'docker and not slow' --durations 10
 
 test-all: test ## Also the tests that are marked slow
+	@scripts/install-system-packages --slow-tests
 	$(BIN)/pytest -m 'slow and not docker'
 	scripts/with-docker $(BIN)/pytest -m 'slow and docker' --durations 10
 

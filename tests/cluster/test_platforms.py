@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import platform
 import subprocess
 import sys
 import tarfile
@@ -20,7 +21,10 @@ from elftools.elf.elffile import ELFFile
 from kubedrill.cluster import clients, engine, tools
 from kubedrill.cluster.images import build
 from kubedrill.cluster.images.catalogue import catalogue
+from kubedrill.cluster.kind import provider
 from kubedrill.cluster.kind.provider import Kind
+from kubedrill.cluster.options import ClusterOptions
+from kubedrill.cluster.waiting import stretched
 from kubedrill.formats.errors import BadInput, KubedrillError
 from tests.support import CHECKOUT, installs
 
@@ -72,12 +76,13 @@ def engine_at(monkeypatch):
     """A home folder in which something answers as an engine does. A socket's path must be short."""
     servers = []
 
-    def listen(place, gibibytes):
+    def listen(place, gibibytes, kernel="6.10-linuxkit"):
         about = {
             "ApiVersion": "1.45",
             "ServerVersion": "27.1",
             "Architecture": "aarch64",
             "MemTotal": gibibytes << 30,
+            "KernelVersion": kernel,
         }
 
         class Handler(BaseHTTPRequestHandler):
@@ -113,6 +118,37 @@ def test_docker_desktop_and_colima_are_found_and_their_memory_is_checked(
         f"the engine has {gibibytes}.0 GiB",
     )
     assert engine.connect().environment()["DOCKER_HOST"].endswith(place)
+
+
+@pytest.mark.parametrize(
+    ("instances", "nodes", "is_local", "warned"),
+    [(128, None, True, [True]), (128, 1, True, [False]), (512, None, True, [False]), (128, None, False, [])],
+)
+def test_too_few_inotify_instances_are_warned_of(
+    engine_at, monkeypatch, tmp_path, instances, nodes, is_local, warned
+):
+    engine_at(".docker/run/docker.sock", 8, platform.release() if is_local else "6.10-linuxkit")
+    (tmp_path / "max_user_instances").write_text(f"{instances}\n")
+    (tmp_path / "max_user_watches").write_text("200000\n")
+    monkeypatch.setattr(provider, "INOTIFY", tmp_path)
+    checks = [check for check in Kind(ClusterOptions(nodes=nodes)).checks() if check.name == "inotify"]
+    assert [check.warns for check in checks] == warned
+    assert all(check.passed for check in checks)
+    assert all(
+        check.remedy.endswith("sysctl fs.inotify.max_user_instances=512") for check in checks if check.warns
+    )
+
+
+@pytest.mark.parametrize(
+    ("factor", "seconds"), [("", 10), (" 2.5 ", 25), ("0.5", None), ("2,5", None), ("nan", None)]
+)
+def test_one_factor_stretches_the_deadlines(monkeypatch, factor, seconds):
+    monkeypatch.setenv("KUBEDRILL_SLOWDOWN", factor)
+    if seconds:
+        assert stretched(10) == seconds
+    else:
+        with pytest.raises(BadInput, match="KUBEDRILL_SLOWDOWN is a number from 1 to 100"):
+            stretched(10)
 
 
 def test_no_engine_is_said_plainly(engine_at):
@@ -179,7 +215,10 @@ def test_an_upstream_image_becomes_one_layer(docker, monkeypatch, tmp_path):
     (name,) = docker.load(store, "upstream.invalid")
     try:
         engine.export(name, docker.architecture, tmp_path / "layer.tar", print)
+        engine.export(name, docker.architecture, tmp_path / "one.tar", print, "/usr/local/bin/valkey-cli")
     finally:
         docker.client.images.remove(name)
     with tarfile.open(tmp_path / "layer.tar") as tar:
         assert "usr/local/bin/valkey-server" in tar.getnames()
+    with tarfile.open(tmp_path / "one.tar") as tar:
+        assert tar.getnames() == ["valkey-cli"]

@@ -13,35 +13,45 @@ from kubedrill.agent.sandbox import Sandbox
 from kubedrill.agent.sandboxes import open_sandbox
 from kubedrill.cluster import engine, tools
 from kubedrill.cluster.images.layers import layer
-from kubedrill.formats.errors import BadInput
+from kubedrill.cluster.kind.provider import NODE_IMAGE
 
 _log = logging.getLogger(__name__)
 
 
-def has_tools(architecture: str) -> bool:
-    return tools.lock_file(live.TOOLS, tools.IMAGE_SUBDIRS[architecture]).exists()
-
-
 def tools_folder(architecture: str, progress: tools.Progress) -> Path:
-    layers = [layer(name, architecture, progress) for name in (live.TOOLS, "helm")]
+    """Where conda-forge's kubectl is not locked, kind's node image has one. There is then no helm."""
+    locked = [
+        name
+        for name in (live.TOOLS, "helm")
+        if tools.lock_file(name, tools.IMAGE_SUBDIRS[architecture]).exists()
+    ]
+    layers = [layer(name, architecture, progress) for name in locked]
 
     def build(folder: Path) -> None:
         for packed in layers:
-            with tarfile.open(packed) as tar:
-                tar.extractall(folder, filter="tar")
-        live.furnish((folder / tools.PREFIX.lstrip("/")).rename(folder / live.TOOLS))
+            _extract(packed, folder)
+        furnished = (folder / tools.PREFIX.lstrip("/")).rename(folder / live.TOOLS)
+        if not (furnished / "bin/kubectl").exists():
+            engine.export(
+                NODE_IMAGE, architecture, packed := folder / "kubectl.tar", progress, "/usr/bin/kubectl"
+            )
+            _extract(packed, furnished / "bin")
+            packed.unlink()
+        live.furnish(furnished)
 
     own = sorted(path for path in live.OWN_PROGRAMS.iterdir() if path.is_file())
-    name = tools.fingerprint(*(packed.name for packed in layers), *own)
+    name = tools.fingerprint(NODE_IMAGE, *(packed.name for packed in layers), *own)
     return tools.cached(f"sandbox/{name}", build) / live.TOOLS
 
 
-def tools_for(choice: str, progress: tools.Progress, otherwise: str) -> Path:
-    """`choice` names a sandbox. `otherwise` ends the refusal where it can have no kubectl."""
-    architecture = engine.connect().architecture if choice == "docker" else "amd64"
-    if not has_tools(architecture):
-        raise BadInput(f"the sandbox has no kubectl on {architecture}, so {otherwise}")
-    return tools_folder(architecture, progress)
+def tools_for(choice: str, progress: tools.Progress) -> Path:
+    """`choice` names a sandbox."""
+    return tools_folder(engine.connect().architecture if choice == "docker" else "amd64", progress)
+
+
+def _extract(packed: Path, folder: Path) -> None:
+    with tarfile.open(packed) as tar:
+        tar.extractall(folder, filter="tar")
 
 
 @contextmanager

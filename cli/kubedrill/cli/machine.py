@@ -28,7 +28,8 @@ def doctor(
     checks = machine.doctor(ClusterOptions(cluster, context=context), sandbox, reporter())
     for check in checks:
         mark = ("ok       ", "green") if check.passed else ("missing  ", "bold red")
-        remedy = [] if check.passed else check.remedy.splitlines()
+        mark = ("warning  ", "yellow") if check.passed and check.warns else mark
+        remedy = [] if check.passed and not check.warns else check.remedy.splitlines()
         out.print(Text.assemble(mark, plain(f"\n{'':21}".join([f"{check.name:12}{check.finding}", *remedy]))))
     raise typer.Exit(0 if all(check.passed for check in checks) else 1)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kubedrill.agent.live_sandbox import has_tools, tools_folder
+from kubedrill.agent.live_sandbox import tools_folder
 from kubedrill.agent.sandboxes import open_sandbox, sandbox_name
 from kubedrill.cluster import clients, providers, tools
 from kubedrill.cluster.images.build import image_store, sandbox_root
@@ -33,6 +33,5 @@ def build(architecture: str | None, report: Reporter) -> Path:
         sandbox_root(report)
         prometheus.program(report)
     architecture = architecture or ("amd64" if tools.host_subdir().endswith("-64") else "arm64")
-    if has_tools(architecture):
-        tools_folder(architecture, report)
+    tools_folder(architecture, report)
     return image_store(architecture, report).path

@@ -7,7 +7,7 @@ from contextlib import suppress
 from kubedrill.cluster import manifests
 from kubedrill.cluster.kube import ApiError, Kube
 from kubedrill.cluster.site import NAMESPACE
-from kubedrill.cluster.waiting import ticks
+from kubedrill.cluster.waiting import stretched, ticks
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.scenario import Need
@@ -69,7 +69,7 @@ class _Probe:
     def _await(
         self, part: str, *states: str, seconds: float = manifests.READY_SECONDS, or_last: bool = False
     ) -> Json:
-        for _ in ticks(seconds, 0.3):
+        for _ in ticks(seconds := stretched(seconds), 0.3):
             if not (pod := self._kube.get("Pod", f"{self._id}-{part}", NAMESPACE)):
                 raise KubedrillError("a pod that was probing the cluster was deleted")
             if _state(pod) in states:
@@ -80,7 +80,7 @@ class _Probe:
         if or_last and pod:
             return pod
         raise KubedrillError(
-            f"a pod did not run in {seconds} s{manifests.last_warnings(self._kube, NAMESPACE)}"
+            f"a pod did not run in {seconds:.0f} s{manifests.last_warnings(self._kube, NAMESPACE)}"
         )
 
 

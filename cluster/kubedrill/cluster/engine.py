@@ -34,6 +34,7 @@ class Engine:
     version: str
     architecture: str
     memory: int
+    kernel: str = ""
 
     @property
     def address(self) -> str:
@@ -78,7 +79,14 @@ def connect() -> Engine:
             continue
         client.api.timeout = _TRANSFER_SECONDS
         architecture = _ARCHITECTURES.get(about["Architecture"], about["Architecture"])
-        return Engine(client, socket, about["ServerVersion"], architecture, about["MemTotal"])
+        return Engine(
+            client,
+            socket,
+            about["ServerVersion"],
+            architecture,
+            about["MemTotal"],
+            about.get("KernelVersion", ""),
+        )
     raise BadInput(
         f"no Docker engine answers at {' or '.join(failures)}\n"
         "Start Docker, Docker Desktop or Colima, and let this user reach its socket."
@@ -95,15 +103,15 @@ def reporting(task: str) -> Iterator[None]:
         raise KubedrillError(f"Docker could not {task}: {getattr(error, 'explanation', error)}") from error
 
 
-def export(image: str, architecture: str, archive: Path, progress: Progress) -> None:
-    """Pulls an image and writes its files as a tar. The container that this takes is never started."""
+def export(image: str, architecture: str, archive: Path, progress: Progress, only: str | None = None) -> None:
+    """Pulls an image and writes its files as a tar, or `only` that one. No container is ever started."""
     engine = connect()
     pulled = engine.require(image, architecture, progress)
     with reporting(f"export {image}"):
         container = engine.client.containers.create(pulled, "true", platform=f"linux/{architecture}")
         try:
             with archive.open("wb") as stream:
-                stream.writelines(container.export())  # type: ignore[arg-type]
+                stream.writelines(container.get_archive(only)[0] if only else container.export())  # type: ignore[arg-type]
         finally:
             container.remove(v=True)
 

@@ -5,7 +5,7 @@ import time
 from datetime import UTC, datetime
 
 from kubedrill.cluster.monitoring import Monitor
-from kubedrill.cluster.waiting import ticks
+from kubedrill.cluster.waiting import stretched, ticks
 from kubedrill.formats.documents import Json
 
 RECOVERED_SECONDS = 5  # How long health must last to count as a recovery.
@@ -19,6 +19,7 @@ def await_health(
 
     A spell of `hold` healthy seconds must begin `within` so many seconds. With `paged`, alerts do not count.
     """
+    within = stretched(within)
     began = since = time.time()
     troubles, pages = [], list[Json]()
     for _ in ticks(within + hold + 5, _PERIOD, stop):
@@ -49,7 +50,7 @@ def await_breakage(
     monitor: Monitor, *, since: float, hold: float, within: float, stop: threading.Event
 ) -> Json:
     """Broken is: a paging alert is firing, and its condition has held for `hold` seconds on end."""
-    trouble = "no paging alert fired"
+    trouble, within = "no paging alert fired", stretched(within)
     for _ in ticks(within + hold, _PERIOD, stop):
         now = time.time()
         pages = monitor.pages()

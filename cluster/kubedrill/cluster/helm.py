@@ -14,6 +14,7 @@ from pathlib import Path
 from kubedrill.cluster import clients
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.manifests import READY_SECONDS
+from kubedrill.cluster.waiting import stretched
 from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import BadInput, KubedrillError
@@ -58,7 +59,7 @@ def read(*arguments: str | Path) -> bytes:
 
 def install(kube: Kube, release: HelmRelease, namespace: str, objects: list[Json]) -> None:
     """Its hooks run, and are waited for."""
-    _release(kube, release, namespace, objects, "install", f"--timeout={READY_SECONDS}s")
+    _release(kube, release, namespace, objects, "install", f"--timeout={stretched(READY_SECONDS):.0f}s")
 
 
 def record_upgrade(kube: Kube, release: HelmRelease, namespace: str, objects: list[Json]) -> None:
@@ -109,7 +110,7 @@ def _run(arguments: Sequence[str | Path], environment: dict[str, str]) -> bytes:
             env=environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=READY_SECONDS + _GRACE_SECONDS,
+            timeout=stretched(READY_SECONDS + _GRACE_SECONDS),
         )
     except subprocess.TimeoutExpired as error:
         raise KubedrillError(f"helm {arguments[0]} did not end in {error.timeout:g} s") from error

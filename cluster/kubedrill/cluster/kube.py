@@ -13,6 +13,7 @@ from typing import Any, Self
 import urllib3
 import yaml
 
+from kubedrill.cluster.waiting import stretched
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import KINDS, Entity
 from kubedrill.formats.errors import BadInput, KubedrillError
@@ -114,7 +115,7 @@ class Kube:
         )
         try:
             response: urllib3.HTTPResponse = self._client.call_api(
-                *request, _request_timeout=timeout
+                *request, _request_timeout=timeout and stretched(timeout)
             ).response
         except (urllib3.exceptions.HTTPError, self._tls_error) as error:
             raise ApiError(0, f"the cluster's API did not answer {method} {path}: {error}") from error

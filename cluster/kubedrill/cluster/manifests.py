@@ -10,7 +10,7 @@ import yaml
 from kubedrill.cluster.images.catalogue import REGISTRY, reference, relocated
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.streams import Streams
-from kubedrill.cluster.waiting import ticks
+from kubedrill.cluster.waiting import stretched, ticks
 from kubedrill.formats.documents import Json
 from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.paths import shipped
@@ -53,12 +53,12 @@ def await_ready(
 
     with Streams(kube) as streams:
         streams.watch(kind, namespace, note)
-        for _ in ticks(READY_SECONDS, 0.05, stop):
+        for _ in ticks(seconds := stretched(READY_SECONDS), 0.05, stop):
             streams.check()
             if len(waiting) <= but:
                 return
     detail = ", ".join(sorted(waiting)) + last_warnings(kube, namespace)
-    raise KubedrillError(f"not ready in {namespace} after {READY_SECONDS} s: {detail}")
+    raise KubedrillError(f"not ready in {namespace} after {seconds:.0f} s: {detail}")
 
 
 def last_warnings(kube: Kube, namespace: str) -> str:

@@ -17,6 +17,7 @@ class Prerequisite:
     passed: bool
     finding: str
     remedy: str = ""
+    warns: bool = False  # It has passed, but narrowly enough that its remedy is worth showing.
 
     @classmethod
     def failed(cls, name: str, error: Exception) -> "Prerequisite":

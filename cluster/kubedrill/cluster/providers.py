@@ -9,6 +9,7 @@ from kubedrill.cluster.kind.provider import Kind
 from kubedrill.cluster.kubeconfig import Kubeconfig
 from kubedrill.cluster.options import DEFAULTS, ClusterOptions
 from kubedrill.cluster.provider import Cluster, Provider
+from kubedrill.cluster.waiting import stretched
 from kubedrill.formats.errors import BadInput, KubedrillError
 from kubedrill.formats.plugins import Table
 
@@ -27,6 +28,7 @@ def choose(options: ClusterOptions) -> Provider:
 def usable(options: ClusterOptions) -> Provider:
     """The chosen one, once this machine has been found to have all that it needs."""
     provider = choose(options)
+    stretched(0)  # A factor that cannot be read is refused before anything starts.
     if failed := [check for check in provider.checks() if not check.passed]:
         lacks = "".join(f"\n  {check.name}: {check.finding}; {check.remedy}" for check in failed)
         raise BadInput(f"--cluster {provider.name} cannot be used here:{lacks}")

@@ -12,7 +12,7 @@ from kubedrill.cluster.manifests import rolled_out
 from kubedrill.cluster.monitoring import is_scraped
 from kubedrill.cluster.pacing import Starved
 from kubedrill.cluster.testbed import Testbed
-from kubedrill.cluster.waiting import ticks
+from kubedrill.cluster.waiting import stretched, ticks
 from kubedrill.drills import inventory
 from kubedrill.drills.damage import damage, serving
 from kubedrill.drills.data_check import read_data_check
@@ -145,7 +145,7 @@ class Grader:
 
     def _came_through(self) -> Check:
         namespace = self._plan.namespace
-        for _ in ticks(_RESTART_SECONDS, 1, self._stop):
+        for _ in ticks(stretched(_RESTART_SECONDS), 1, self._stop):
             stuck = [
                 one["metadata"]["name"]
                 for kind in self._kinds

@@ -8,7 +8,7 @@ from kubedrill.cluster import manifests, ownership
 from kubedrill.cluster.kube import ApiError, Kube, path_of
 from kubedrill.cluster.provider import holds
 from kubedrill.cluster.testbed import Testbed
-from kubedrill.cluster.waiting import ticks
+from kubedrill.cluster.waiting import stretched, ticks
 from kubedrill.drills.inventory import Inventory
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
@@ -87,7 +87,7 @@ def _ready_without(testbed: Testbed, workload: Entity, spec: Json, stopped: str)
             return False  # Then the workload's own pods cannot be replaced either, and the restart will tell.
         cleanup.callback(kube.delete, made)
         probed = 0
-        for _ in ticks(_START_SECONDS, 1, testbed.stop):
+        for _ in ticks(stretched(_START_SECONDS), 1, testbed.stop):
             found = kube.get("Pod", made.name, made.namespace) or {"status": {}}
             probed += found["status"].get("phase") == "Running"
             if holds(found) or probed > _PROBING_SECONDS:

@@ -23,7 +23,7 @@ class ResponderSandbox:
     def ready(cls, choice: str, equipment: Equipment, progress: tools.Progress) -> "ResponderSandbox":
         with open_sandbox(progress, choice, equipment) as sandbox:
             choice = sandbox.name.lower() if choice == "auto" else choice
-        return cls(choice, tools_for(choice, progress, "only a person can drill here"))
+        return cls(choice, tools_for(choice, progress))
 
     def opened(self, session: Session, equipment: Equipment, *ports: int) -> AbstractContextManager[Sandbox]:
         return open_live(self.choice, self.programs, equipment, (*session.ports, *ports), session.variables)

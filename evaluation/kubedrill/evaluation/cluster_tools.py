@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 def with_cluster_tools(assignment: Assignment, equipment: Equipment) -> Iterator[Assignment]:
     """Each trial has servers of its own, so that its incident is as fresh as any other trial's."""
     choice = assignment.sandbox.name.lower()
-    programs = tools_for(choice, _log.info, "--tools cluster does not work here")
+    programs = tools_for(choice, _log.info)
     with (
         serve_snapshot(assignment.snapshot, _log.info) as served,
         open_live(choice, programs, equipment, served.ports, served.variables) as sandbox,

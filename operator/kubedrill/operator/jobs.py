@@ -17,7 +17,7 @@ from kubedrill.agent.sandbox import HOME, CommandResult, Limits
 from kubedrill.agent.supervision import follow
 from kubedrill.cluster import execution, manifests, monitoring, ownership
 from kubedrill.cluster.kube import Kube
-from kubedrill.cluster.waiting import ticks
+from kubedrill.cluster.waiting import stretched, ticks
 from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import BadInput, KubedrillError
@@ -59,7 +59,7 @@ class Jobs:
             self._kube.delete(Entity.of(job))
 
     def _running(self, job: str, containers: str) -> Entity:
-        for _ in ticks(manifests.READY_SECONDS, 0.3):
+        for _ in ticks(stretched(manifests.READY_SECONDS), 0.3):
             for pod in self._kube.items("Pod", NAMESPACE, f"batch.kubernetes.io/job-name={job}"):
                 if "running" in _state(pod, containers):
                     return Entity.of(pod)

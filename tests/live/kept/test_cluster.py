@@ -11,6 +11,9 @@ import pytest
 
 from kubedrill.cluster.embedded import layout
 from kubedrill.cluster.embedded.state import State
+from kubedrill.cluster.images.catalogue import reference
+from kubedrill.cluster.kind.provider import lift_kindnets_limits
+from kubedrill.formats.entity import Entity
 from tests.live.kept.conftest import host_state
 from tests.support import kubedrill
 from tests.support.conformance import Conformance
@@ -118,3 +121,23 @@ class TestConformance(Conformance):
     @pytest.fixture
     def stored_notes(self, cluster):
         return lambda: len(list(cluster.kubeconfig.parent.glob("nodes/*/lib/volumes/*/note")))
+
+
+def test_a_daemon_set_in_the_shape_of_kindnets_loses_its_limits(kube):
+    """kind's own node image is out of reach, and the one that stands in for it has no kindnet."""
+    labels, amounts = {"app": "kindnet"}, {"cpu": "100m", "memory": "50Mi"}
+    container = {"name": "kindnet-cni", "image": reference("infra/pause")}
+    pod = {"containers": [container | {"resources": {"requests": amounts, "limits": amounts}}]}
+    spec = {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": pod}}
+    pod["terminationGracePeriodSeconds"], metadata = 0, {"name": "kindnet", "namespace": "kube-system"}
+    made = kube.create({"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": metadata, "spec": spec})
+    try:
+        lift_kindnets_limits(kube)
+        pods = [
+            one
+            for one in kube.items("Pod", "kube-system", "app=kindnet")
+            if "deletionTimestamp" not in one["metadata"]
+        ]
+        assert [one["spec"]["containers"][0]["resources"] for one in pods] == [{"requests": amounts}] * 2
+    finally:
+        kube.delete(Entity.of(made))

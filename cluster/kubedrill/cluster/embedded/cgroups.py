@@ -6,6 +6,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from kubedrill.cluster.waiting import stretched
+
 ROOT = Path("/sys/fs/cgroup")
 
 
@@ -50,7 +52,7 @@ def joining(groups: list[Path]) -> list[str]:
 
 def remove(groups: list[Path]) -> None:
     """Ends every process in the groups, all of which the cluster started, and removes them."""
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + stretched(60)
     while left := [group for group in groups if group.exists()]:
         if time.monotonic() > deadline:
             raise TimeoutError(f"processes in {left[0]} do not end")

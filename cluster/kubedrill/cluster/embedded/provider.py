@@ -21,7 +21,7 @@ from kubedrill.cluster.images.catalogue import REGISTRY
 from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.options import DEFAULTS, ClusterOptions
 from kubedrill.cluster.provider import Cluster, Prerequisite, unready_nodes
-from kubedrill.cluster.waiting import until_clear
+from kubedrill.cluster.waiting import SLOWDOWN, stretched, until_clear
 from kubedrill.formats import paths
 from kubedrill.formats.errors import KubedrillError
 
@@ -108,7 +108,11 @@ class Embedded:
                     stderr=log,
                     bufsize=0,
                     cwd="/",
-                    env={"PATH": requirements.search_path(), "PYTHONPATH": os.environ.get("PYTHONPATH", "")},
+                    env={
+                        "PATH": requirements.search_path(),
+                        "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
+                        SLOWDOWN: str(stretched(1)),
+                    },
                     umask=0o022,
                     pass_fds=[listener.fileno(), lock.fileno()],
                     start_new_session=True,  # Ctrl-C must not interrupt the one who cleans up.

@@ -1,6 +1,7 @@
 """Creates, finds and removes kind clusters. Each has a folder in the cache, with its own kubeconfig."""
 
 import fcntl
+import platform
 import secrets
 import shutil
 import subprocess
@@ -9,21 +10,26 @@ from pathlib import Path
 
 import yaml
 
-from kubedrill.cluster import clients, engine, tools
+from kubedrill.cluster import clients, engine, manifests, tools
 from kubedrill.cluster.addons.installation import add_registry
 from kubedrill.cluster.images.build import image_store
 from kubedrill.cluster.kind import keeper
 from kubedrill.cluster.kind.nodes import Nodes
+from kubedrill.cluster.kube import Kube
 from kubedrill.cluster.options import DEFAULTS, ClusterOptions
 from kubedrill.cluster.provider import Cluster, Prerequisite, unready_nodes
 from kubedrill.cluster.waiting import until_clear
 from kubedrill.formats import paths
 from kubedrill.formats.documents import Json
+from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import BadInput
 
 NODE_IMAGE = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48"
 # Of an engine that was given 4 GiB, some goes to its kernel.
 LEAST_MEMORY = 3.5 * 2**30
+INOTIFY = Path("/proc/sys/fs/inotify")
+# Ubuntu's defaults are 128 and 8192, which kind's list of known issues calls too low for several nodes.
+_INOTIFY_NEEDS = {"max_user_instances": 512, "max_user_watches": 65536}
 
 
 class Kind:
@@ -53,6 +59,22 @@ class Kind:
                 f"the engine has {docker.memory / 2**30:.1f} GiB",
                 "give it 4 GiB: in Docker Desktop's settings, or with `colima start --memory 4`",
             ),
+            *self._inotify(docker),
+        ]
+
+    def _inotify(self, docker: engine.Engine) -> list[Prerequisite]:
+        """Every node draws on root's allowance. An engine in a virtual machine has that machine's."""
+        if docker.kernel != platform.release() or not INOTIFY.is_dir():
+            return []
+        found = {name: int((INOTIFY / name).read_text()) for name in _INOTIFY_NEEDS}
+        low = {name: least for name, least in _INOTIFY_NEEDS.items() if found[name] < least}
+        finding = ", ".join(f"{name} is {value}" for name, value in found.items())
+        raising = " ".join(f"fs.inotify.{name}={least}" for name, least in low.items())
+        remedy = f'pods may fail with "too many open files". Use --nodes 1, or: sudo sysctl {raising}'
+        return [
+            Prerequisite(
+                "inotify", True, finding, remedy, warns=bool(low) and len(self._config()["nodes"]) > 1
+            )
         ]
 
     def start(self, *, keep: bool, progress: tools.Progress) -> Cluster:
@@ -61,12 +83,15 @@ class Kind:
         image_store(docker.architecture, progress)
         docker.require(self._node_image, docker.architecture, progress)
         self.sweep()
+        for check in (check for check in self._inotify(docker) if check.warns):
+            progress(f"warning: inotify's {check.finding}, so {check.remedy}")
         progress("Starting the kind cluster")
         folder = self._home / f"site-{secrets.token_hex(3)}"  # Agents see this in the nodes' names.
         try:
             guard = self._guard(folder)
             self._create(Nodes(docker, folder.name), folder, progress)
             kube = self._describe(folder, "").connect()
+            lift_kindnets_limits(kube)
             until_clear(lambda: unready_nodes(kube, len(self._config()["nodes"])), 180)
             registry = add_registry(kube, progress)
             if keep and guard.stdin:
@@ -134,6 +159,21 @@ class Kind:
 
     def _describe(self, folder: Path, registry: str) -> Cluster:
         return Cluster(self.name, folder.name, registry, folder / "kubeconfig", clients.kubectl())
+
+
+def lift_kindnets_limits(kube: Kube) -> None:
+    """kindnet judges each new connection in user space, and a shop opens one for every call.
+
+    Its limits of 100m and 50Mi would throttle that, and kind has since dropped both.
+    """
+    if daemon := kube.get("DaemonSet", "kindnet", "kube-system"):
+        limited = [
+            {"op": "remove", "path": f"/spec/template/spec/containers/{index}/resources/limits"}
+            for index, container in enumerate(daemon["spec"]["template"]["spec"]["containers"])
+            if "limits" in container.get("resources", {})
+        ]
+        kube.patch(Entity.of(daemon), limited)
+        manifests.await_ready(kube, "kube-system", kind="DaemonSet")
 
 
 def _engine() -> engine.Engine | None:

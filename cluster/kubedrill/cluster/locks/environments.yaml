@@ -34,6 +34,7 @@ conda:
     compose: [docker-compose 2.39.*]
   linux-aarch64:
     glibc: [sysroot_linux-aarch64 ==2.28]
+    on-call: [curl]  # kubectl comes from kind's node image.
     python: [python 3.13.*, libstdcxx]
   # A host compiles the images' bytecode with a Python of its own platform.
   osx-arm64:
