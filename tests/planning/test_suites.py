@@ -12,7 +12,7 @@ from kubedrill.planning.draws import requested
 from kubedrill.planning.selection import Selection, select
 
 # Of each suite's digests. If a test here fails, undo the change, or ship it as a suite of another name.
-RELEASED = {"core-1": "0f4fd607ea3f2a53", "smoke-1": "d8f871000260005f"}
+RELEASED = {"core-1": "0f4fd607ea3f2a53", "expert-1": "e86b44fb596e9503", "smoke-1": "d8f871000260005f"}
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def test_core_is_balanced_and_holds_smoke(drawn):
     ("options", "message"),
     [
         (["--suite", "core1"], "Did you mean core-1?"),
-        (["--suite", ""], "This release has core-1, smoke-1"),
+        (["--suite", ""], "This release has core-1, expert-1, smoke-1"),
         (["--suite", "smoke-1", "broken-rollout"], "leave out scenarios"),
         (["--suite", "smoke-1", "--seed", 0], "leave out --seed"),
         (["--suite", "smoke-1", "--difficulty", "normal"], "leave out --difficulty"),
