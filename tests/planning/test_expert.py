@@ -81,8 +81,12 @@ def test_every_change_says_how_to_undo_it_and_a_latent_root_does_not(drawn):
 
 def test_no_reference_repair_is_told_a_name(drawn):
     for one in expert_catalogue():
-        assert drawn[one.name].plan.expert.responses == one.responses
-        assert "{{" not in one.responses.reference.replace('{"spec": {', "")
+        plan = drawn[one.name].plan
+        assert plan.expert.responses.reference.startswith(one.responses.reference)
+        assert plan.namespace not in plan.expert.responses.reference
+        assert not [
+            root for root in plan.roots if f"/{root.change.entity.name}" in plan.expert.responses.reference
+        ]
 
 
 def test_healthy_specs_vary(drawn):
