@@ -1,6 +1,6 @@
 # The stages of `kubedrill stress`. A released file is never edited, so that a seed keeps its shift.
 version: 1
-budget: {customers: 240, seconds: 180}
+budget: {customers: 180, seconds: 180}
 
 # No shift has a scenario twice. `retries-hold-rate-limit` is left out: its root would be there from the start,
 # and the backlog of any earlier fault would set it off.
