@@ -198,7 +198,8 @@ class TestHeld(Responding):
         eventually(lambda: incident.health.well_since, None)
         incident.log.calls.clear()  # With no action to wait on, the verdict comes at once.
         failures = self.failures(incident)
-        assert list(failures) == ["recovered", "intact"]
+        assert list(failures) == ["recovered", "intact", "books"]
+        assert failures["books"] == "the books cannot be read: no pod runs postgres"
         assert "Deployment/gateway has 0 of its" in failures["intact"]
 
 
