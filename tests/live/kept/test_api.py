@@ -20,4 +20,4 @@ def test_a_short_script_generates_evaluates_and_drills(outcome):
     assert lines[-2:] == ["result: triage 1.0", "result: runbook:quota-exhaustion.md 1.0"]
     assert "quota-exhaustion, seed 7: breaking, making the change and waiting for alerts" in lines
     (trial,) = read_json(folder / "runbook/results.json")["trials"]
-    assert [check["passed"] for check in trial["drill"]["checks"]] == [True] * 4
+    assert [check["passed"] for check in trial["drill"]["checks"]] == [True] * 5

@@ -59,7 +59,7 @@ def test_three_commands_lead_from_a_chart_to_an_incident(outcome, tmp_path):
 @pytest.mark.outcome_of(play=rolled_back)
 def test_helm_rollback_repairs_a_drill(outcome):
     (trial,) = outcome
-    assert [check["passed"] for check in trial["drill"]["checks"]] == [True] * 4
+    assert [check["passed"] for check in trial["drill"]["checks"]] == [True] * 5
 
 
 @pytest.mark.slow

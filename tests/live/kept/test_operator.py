@@ -94,7 +94,7 @@ class TestServedFromThisMachine:
         status = reaches("Drill", "rehearsal", "Graded")
         assert (status["score"], status["repaired"]) == (1, True), status
         assert conditions(status) == dict.fromkeys(
-            ["Ready", "Healthy", "Broken", "Recovered", "Soaked", "Restarted", "Intact"], "True"
+            ["Ready", "Healthy", "Broken", "Recovered", "Soaked", "Restarted", "Intact", "Books"], "True"
         )
         assert read_json(operator / status["folder"] / "trial.json")["drill"]["steps"]
         assert is_going(kube, status["namespace"])
