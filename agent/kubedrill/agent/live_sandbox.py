@@ -12,8 +12,8 @@ from kubedrill.agent.equipment import Equipment
 from kubedrill.agent.sandbox import Sandbox
 from kubedrill.agent.sandboxes import open_sandbox
 from kubedrill.cluster import engine, tools
+from kubedrill.cluster.clients import NODE_IMAGE
 from kubedrill.cluster.images.layers import layer
-from kubedrill.cluster.kind.provider import NODE_IMAGE
 
 _log = logging.getLogger(__name__)
 

@@ -9,6 +9,7 @@ from kubedrill.formats.errors import KubedrillError
 
 # Where conda-forge's kind is not locked, the same version comes from kind's own release.
 KIND_VERSION = "0.31.0"
+NODE_IMAGE = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48"
 RELEASES = "https://github.com/kubernetes-sigs/kind/releases/download"
 KIND_BUILDS = {
     "linux-aarch64": ("linux-arm64", "8e1014e87c34901cc422a1445866835d1e666f2a61301c27e722bdeab5a1f7e4"),

@@ -24,7 +24,6 @@ from kubedrill.formats.documents import Json
 from kubedrill.formats.entity import Entity
 from kubedrill.formats.errors import BadInput
 
-NODE_IMAGE = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48"
 # Of an engine that was given 4 GiB, some goes to its kernel.
 LEAST_MEMORY = 3.5 * 2**30
 INOTIFY = Path("/proc/sys/fs/inotify")
@@ -37,7 +36,7 @@ class Kind:
 
     def __init__(self, options: ClusterOptions = DEFAULTS) -> None:
         self._home = paths.cache() / "kind"
-        self._node_image = options.node_image or NODE_IMAGE
+        self._node_image = options.node_image or clients.NODE_IMAGE
         self._nodes = options.nodes
         self._keepers: dict[str, subprocess.Popen[bytes]] = {}
 
