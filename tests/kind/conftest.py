@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from kubedrill.cluster.clients import NODE_IMAGE
 from kubedrill.cluster.kind.nodes import Nodes
-from kubedrill.cluster.kind.provider import NODE_IMAGE
 
 
 def pytest_collection_modifyitems(items):
