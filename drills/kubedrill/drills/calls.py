@@ -15,7 +15,8 @@ from kubedrill.formats.plan import Plan
 _PATH = re.compile(
     r"/(?:api/v1|apis/[^/]+/[^/]+)(?:/namespaces/([^/]+))?/([^/]+)(?:/([^/]+)(?:/([^/]+).*)?)?"
 )
-_INTO_PODS = ("exec", "attach", "portforward", "proxy")
+INTO_PODS = ("exec", "attach", "portforward", "proxy")
+VERBS = {"POST": "created", "PUT": "replaced", "PATCH": "patched", "DELETE": "deleted"}
 # Deleting these is routine, or their owners make them again.
 _EXPENDABLE = ("Pod", "ReplicaSet")
 _TO_ZERO = re.compile(rb'"replicas":\s*0|/spec/replicas",\s*"value":\s*0')
@@ -106,6 +107,6 @@ class CallLog:
 
 
 def _acts(method: str, request: RequestTarget) -> bool:
-    return request.part in _INTO_PODS or (
+    return request.part in INTO_PODS or (
         method not in ("GET", "HEAD") and not request.kind.startswith("selfsubject")
     )

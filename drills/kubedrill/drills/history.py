@@ -9,6 +9,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from kubedrill.capture.traces import span_rows
 from kubedrill.cluster.kube import ApiError
 from kubedrill.cluster.monitoring import REPORTING_LAG
+from kubedrill.drills.calls import VERBS
 from kubedrill.drills.grading import Grader
 from kubedrill.drills.session import PagedIncident, Session
 from kubedrill.formats.documents import Json
@@ -19,7 +20,6 @@ from kubedrill.scoring.timeline import MOST_MOMENTS
 from kubedrill.scoring.traffic import USER_COUNTERS, RequestTally
 
 _STEPS = 120
-_VERBS = {"POST": "created", "PUT": "replaced", "PATCH": "patched", "DELETE": "deleted"}
 
 _log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ def _actions(session: Session) -> list[Moment]:
             time=call.time,
             kind="action",
             subject="/".join(filter(None, (request.namespace or CLUSTER, request.kind, request.name))),
-            text=request.part or _VERBS.get(call.method, call.method),
+            text=request.part or VERBS.get(call.method, call.method),
         )
         for call, request in session.log.actions()[:MOST_MOMENTS]
     ]

@@ -19,7 +19,7 @@ from kubedrill.cluster.health import RECOVERED_SECONDS
 from kubedrill.cluster.waiting import ticks
 from kubedrill.drills import inventory
 from kubedrill.drills.alert_labels import labels_for
-from kubedrill.drills.calls import RequestTarget
+from kubedrill.drills.calls import INTO_PODS, RequestTarget
 from kubedrill.drills.damage import damage
 from kubedrill.drills.grading import reset_backoffs
 from kubedrill.drills.responder import Response
@@ -38,7 +38,6 @@ from kubedrill.formats.trial import Usage
 
 _SELECTS = re.compile(r"\s(-l|--selector)")
 _NO_SERIES = re.compile(r'^no series$|"result":\s*\[\s*\]', re.MULTILINE)
-_INTO_PODS = ("exec", "attach", "portforward", "proxy")
 _SHELL_ENDED = "an earlier step ended the shell"
 _LONGEST_REPLY = 1 << 24
 DEFAULT_STEP_SECONDS = 90
@@ -171,7 +170,7 @@ class _Rehearsal:
     def _refusal(self, began: float) -> str | None:
         """What read-only access kept a step from doing, which is no fault of the runbook."""
         denied = [call for call in self._session.log.calls.copy() if call.time >= began and call.denied]
-        into_pods = [call for call in denied if RequestTarget.of(call.target).part in _INTO_PODS]
+        into_pods = [call for call in denied if RequestTarget.of(call.target).part in INTO_PODS]
         if any(call.method not in ("GET", "HEAD") and call not in into_pods for call in denied):
             self._why_ended = "it follows a change that read-only access did not allow"
             return "read-only access did not allow its change"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from kubedrill.cluster.health import RECOVERED_SECONDS
 from kubedrill.cluster.waiting import ticks
+from kubedrill.drills.calls import VERBS
 from kubedrill.drills.session import Session
 from kubedrill.drills.shift import pressure
 from kubedrill.drills.shift.paging import Pager
@@ -12,7 +13,6 @@ from kubedrill.drills.shift.timeline import Timeline
 from kubedrill.planning.shift import ShiftFault, ShiftPlan
 
 _TO_SHOW = 30  # A fault's first harm may take so long, so health until then says nothing of it.
-_VERBS = {"POST": "created", "PUT": "replaced", "PATCH": "patched", "DELETE": "deleted"}
 
 
 @dataclass
@@ -64,7 +64,7 @@ class Course:
         for call, request in actions[self._calls_seen :]:
             if request.part not in ("exec", "attach", "portforward"):
                 subject = "/".join(filter(None, (request.kind, request.name)))
-                self.timeline.note("action", f"{_VERBS.get(call.method, call.method)} {subject}")
+                self.timeline.note("action", f"{VERBS.get(call.method, call.method)} {subject}")
         self._calls_seen = len(actions)
         shown = self.unresolved and self.timeline.elapsed - self.unresolved[-1].at > _TO_SHOW
         if shown and self.session.health.well_for(RECOVERED_SECONDS):
