@@ -20,6 +20,7 @@ from kubedrill.cluster.monitoring import Monitor, paging
 from kubedrill.cluster.waiting import ticks
 from kubedrill.drills import api_proxy
 from kubedrill.drills.api_view import Forward
+from kubedrill.drills.interference import Interference
 from tests.support import CHECKOUT, eventually, kubedrill, read_json, rows
 from tests.support.exports import every_byte
 from tests.support.runs import answering
@@ -98,7 +99,7 @@ def incident(cluster, kube, kubectl, tmp_path_factory):
 
         asked, token = Recording(), team("create", "token", "viewer").strip()
         with (
-            api_proxy.opened(kube, token, TEAM, asked, asked) as kubeconfig,
+            api_proxy.opened(kube, token, TEAM, asked, asked, Interference()) as kubeconfig,
             forwarded(cluster) as prometheus,
         ):
             (folder / "kubeconfig").write_text(yaml.safe_dump(kubeconfig))
