@@ -59,7 +59,8 @@ layers:
   bubblewrap:
     keep: [bin/bwrap]
   shop-libraries:
-    wheels: {}
+    # The client of Valkey would import this if it could, for nothing.
+    wheels: {drop: [opentelemetry/sdk/metrics]}
   pandas:
     wheels: {drop: ["**/tests"]}
   operator-libraries:

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 
-from opentelemetry.metrics import Observation
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
 
 from shop import server, telemetry
 from shop.database import Database
@@ -18,14 +18,16 @@ _NAMES = ("placed", "late", "overcharged", "unrecorded", "queued", "dead")
 _QUEUES = "return {redis.call('LLEN', KEYS[1]), redis.call('LLEN', KEYS[2])}"
 
 
-def _observe(name: str, _options: object) -> Iterator[Observation]:
-    if name in figures:
-        yield Observation(figures[name])
+class Figures(Collector):
+    """One that could not be counted is left out."""
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        for name in figures.keys() & _NAMES:
+            yield GaugeMetricFamily(f"orders_{name}", "", figures[name])
 
 
 async def count() -> None:
-    for name in _NAMES:
-        telemetry.meter.create_observable_gauge(f"orders.{name}", [partial(_observe, name)])
+    telemetry.metrics.register(Figures())
     while True:
         found: dict[str, int] = {}
         with suppress(Unavailable):

@@ -30,7 +30,7 @@ class Syslog(asyncio.DatagramProtocol):
         entry = json.loads(data[data.index(b"{") :].decode(errors="replace"))
         seconds, end = float(entry["seconds"]), float(entry["time"])
         status = {"http.response.status_code": int(entry["status"])}
-        telemetry.request_duration.record(seconds, status)
+        telemetry.request_duration.labels(int(entry["status"])).observe(seconds)
 
         ids.request_id = entry["trace_id"]
         span = telemetry.tracer.start_span(

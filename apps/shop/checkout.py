@@ -5,7 +5,7 @@ import uuid
 
 from aiohttp import web
 from opentelemetry import propagate
-from opentelemetry.metrics import Observation
+from prometheus_client import Gauge
 
 from shop import server, telemetry
 from shop.database import Database
@@ -16,8 +16,7 @@ from shop.upstream import Upstream
 routes = web.RouteTableDef()
 database, store, taxes = Database(), Store(), TaxRates()
 cart, inventory, payment = Upstream("cart"), Upstream("inventory"), Upstream("payment")
-queue = {"length": 0}
-telemetry.meter.create_observable_gauge("orders.queue.length", [lambda _: [Observation(queue["length"])]])
+queue_length = Gauge("orders_queue_length", "", registry=telemetry.metrics)
 
 
 @routes.post("/orders")
@@ -35,7 +34,7 @@ async def place_order(request: web.Request) -> web.Response:
     await database.query("INSERT INTO orders (id, cents, status) VALUES ($1, $2, 'paid')", order, cents)
     message = {"order": order}
     propagate.inject(message)
-    queue["length"] = await store.command("RPUSH", ORDER_QUEUE, json.dumps(message))
+    queue_length.set(await store.command("RPUSH", ORDER_QUEUE, json.dumps(message)))
     await cart.call("DELETE", f"/carts/{wanted['session']}")
     return web.json_response({"order": order, "cents": cents, **receipt})
 

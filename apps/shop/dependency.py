@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from opentelemetry.trace import Span, SpanKind, StatusCode
+from prometheus_client import Counter
 
-from shop.telemetry import describe, log, meter, tracer
+from shop.telemetry import describe, log, metrics, tracer
 
 # No connection is reused for longer, so that traffic follows changes of endpoints and policy.
 CONNECTION_SECONDS = 5
 
-_calls = meter.create_counter("dependency.calls")
+_calls = Counter("dependency_calls", "", ["peer", "outcome"], registry=metrics)
 
 
 class Unavailable(Exception):
@@ -28,7 +29,7 @@ def calling(peer: str, operation: str, failures: tuple[type[Exception], ...]) ->
         except failures as error:
             span.set_status(StatusCode.ERROR, describe(error))
             span.set_attribute("error.type", type(error).__name__)
-            _calls.add(1, {"peer": peer, "outcome": "error"})
+            _calls.labels(peer, "error").inc()
             log.warning("call to %s failed: %s", peer, describe(error))
             raise Unavailable(f"{peer} is unavailable") from error
-        _calls.add(1, {"peer": peer, "outcome": "ok"})
+        _calls.labels(peer, "ok").inc()

@@ -6,6 +6,7 @@ from itertools import count
 
 from opentelemetry import propagate
 from opentelemetry.trace import SpanKind
+from prometheus_client import Counter
 
 from shop import server, telemetry
 from shop.database import Database
@@ -15,7 +16,7 @@ from shop.telemetry import log, tracer
 from shop.upstream import Upstream
 
 database, store, inventory = Database(), Store(), Upstream("inventory")
-shipped = telemetry.meter.create_counter("orders.shipped")
+shipped = Counter("orders_shipped", "", registry=telemetry.metrics)
 POLL_SECONDS = 1
 SWEEP_EVERY = 5
 
@@ -45,7 +46,7 @@ async def _ship(message: str) -> None:
         await inventory.call("POST", f"/shipments/{fields['order']}")
         await database.query("UPDATE orders SET status = 'shipped' WHERE id = $1", fields["order"])
         await store.command("LREM", ORDER_QUEUE, 1, message)
-        shipped.add(1)
+        shipped.inc()
         log.info("order %s shipped", fields["order"])
 
 

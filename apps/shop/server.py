@@ -10,7 +10,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from opentelemetry import propagate
 from opentelemetry.trace import SpanKind, StatusCode
-from prometheus_client import GC_COLLECTOR, PLATFORM_COLLECTOR, PROCESS_COLLECTOR, REGISTRY, generate_latest
+from prometheus_client import generate_latest
 
 from shop import telemetry
 from shop.dependency import Unavailable
@@ -23,8 +23,6 @@ def serve(
     routes: Iterable[web.AbstractRouteDef] = (), task: Callable[[], Coroutine[None, None, None]] | None = None
 ) -> None:
     """Serves until SIGTERM, or until `task` fails."""
-    for collector in (GC_COLLECTOR, PLATFORM_COLLECTOR, PROCESS_COLLECTOR):
-        REGISTRY.unregister(collector)
     gc.freeze()
     gc.enable()
     app = web.Application(middlewares=[_observe])
@@ -76,7 +74,7 @@ async def _observe(request: web.Request, handler: Handler) -> web.StreamResponse
         seconds = time.perf_counter() - began
         status = {"http.response.status_code": response.status}
         span.set_attributes({"http.request.method": request.method, "http.route": route, **status})
-        telemetry.request_duration.record(seconds, status)
+        telemetry.request_duration.labels(response.status).observe(seconds)
         write = log.error if response.status >= 500 else log.info
         write("%s %s %d %.0fms", request.method, request.path, response.status, seconds * 1000)
         return response
@@ -87,4 +85,5 @@ async def _ok(_: web.Request) -> web.Response:
 
 
 async def _metrics(_: web.Request) -> web.Response:
-    return web.Response(body=generate_latest(), content_type="text/plain")
+    page = generate_latest(telemetry.metrics).replace(b'.0"', b'"')  # Users' queries say le="1".
+    return web.Response(body=page, content_type="text/plain")

@@ -49,8 +49,8 @@ wheels:
     - asyncpg
     - redis ==7.4.*
     - opentelemetry-sdk ==1.40.*
-    - opentelemetry-exporter-otlp-proto-http ==1.40.*
-    - opentelemetry-exporter-prometheus
+    - opentelemetry-exporter-otlp-proto-common ==1.40.*
+    - prometheus-client
   pandas: [pandas]
   grpc: [grpcio]  # Only for the test of an application that speaks gRPC.
   # What the scorer imports, in the verifier of a Harbor task.
