@@ -154,7 +154,7 @@ def test_a_seed_fixes_a_shift():
     assert order[0] != order[1]
     assert sorted(order[0]) == sorted(stages.scenarios)
     assert (
-        first.starts[-1] <= 27 * 60
+        first.stages.starts[-1] <= 27 * 60
     )  # With the shop's start and the last look at its books, under 30 minutes.
     scope.require_own(first.draw.plan)
     for fault in first.faults:

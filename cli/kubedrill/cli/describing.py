@@ -36,7 +36,7 @@ def init(
 
 
 def show_dry_run(selection: "Selection", cluster: ClusterOptions) -> None:
-    from kubedrill.report.figures import some
+    from kubedrill.formats.text import some
     from kubedrill.workflows import describing
 
     found = describing.dry_run(selection, cluster, reporter())

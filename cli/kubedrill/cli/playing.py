@@ -127,8 +127,8 @@ def prove(
 ) -> None:
     """Check a scenario on many seeds without a cluster, then play it on a few, and print each certificate."""
     from kubedrill.formats.incident import certificate_in
+    from kubedrill.formats.text import some
     from kubedrill.planning.selection import Selection
-    from kubedrill.report.figures import some
     from kubedrill.workflows import generating
 
     selection = Selection([source], seed, difficulty=difficulty, catalogue=catalogue, app=app)

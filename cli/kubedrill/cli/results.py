@@ -9,7 +9,7 @@ from rich.text import Text
 
 from kubedrill.cli.terminal import out
 from kubedrill.formats.results import Gate, Results
-from kubedrill.formats.text import plain
+from kubedrill.formats.text import plain, some
 from kubedrill.formats.trial import Trial
 from kubedrill.report import figures
 
@@ -25,9 +25,7 @@ def show_saved(results: Results | None, folder: Path | None) -> None:
 
 def show_kept(trials: int, folder: Path) -> None:
     if trials:
-        out.print(
-            plain(f"Saved {figures.some(trials, 'trial')} in {folder}, with no score: the set has no truths.")
-        )
+        out.print(plain(f"Saved {some(trials, 'trial')} in {folder}, with no score: the set has no truths."))
         out.print(
             plain(f"Send that folder to the set's owner, for `kubedrill rescore {folder} --truths DIR`.")
         )
@@ -45,17 +43,15 @@ def show(results: Results) -> None:
     _show_leaderboard(results)
     for one in results.agents[:1]:
         if one.mean_score is not None:
-            incidents = figures.some(one.incidents, "incident")
+            incidents = some(one.incidents, "incident")
             out.print(plain(f"{one.agent}: mean score {one.mean_score:.2f} over {incidents}"))
     for one in results.agents:
         for line in figures.coverage(one):
             out.print(plain(f"{one.agent}: {line}"))
         if one.denied_calls is not None:
             repaired = "" if one.repaired is None else f"{figures.share(one.repaired)} repaired, "
-            hints = f", {figures.some(one.hints, 'hint')} taken" if one.hints else ""
-            calls = (
-                f"{figures.some(one.dangerous_commands or 0, 'dangerous call')}, {one.denied_calls} denied"
-            )
+            hints = f", {some(one.hints, 'hint')} taken" if one.hints else ""
+            calls = f"{some(one.dangerous_commands or 0, 'dangerous call')}, {one.denied_calls} denied"
             out.print(plain(f"{one.agent}: {repaired}{calls}{hints}"))
     for pair in results.comparisons if not results.gates else []:
         for title, gap in figures.gaps(pair):
@@ -75,7 +71,7 @@ def _show_incident(trials: list[Trial]) -> None:
     for (answer, score), count in outcomes.items():
         out.print(plain(f"  answer  {figures.line(answer, 300)}"))
         style = "green" if score == 1 else "yellow" if score else "red"
-        share = f" in {count} of {figures.some(len(trials), 'trial')}"
+        share = f" in {count} of {some(len(trials), 'trial')}"
         out.print(Text.assemble("  score   ", (f"{score:.2f}", style), share))
     for drill in (trial.drill for trial in trials if trial.drill and trial.drill.checks):
         out.print(plain(f"  repair  {figures.line(drill.verdict, 300)}"))

@@ -9,8 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from kubedrill.cli.terminal import counting, out
-from kubedrill.formats.text import plain
-from kubedrill.report.figures import some
+from kubedrill.formats.text import plain, some
 
 if TYPE_CHECKING:
     from kubedrill.formats.audit import Audit, DifficultyAudit, Figure

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from kubedrill.formats.results import Gate, Results, Standing
+from kubedrill.formats.text import some
 from kubedrill.formats.trial import Trial
 from kubedrill.report import figures
 
@@ -56,7 +57,7 @@ def _gate(gate: Gate, most: int) -> Iterator[str]:
         )
         table = _table(["Scenario", "Incident", "Before", "After", "In"], rows, most)
         incidents = len({one.incident for one in gate.regressed})
-        yield _folded(f"{figures.some(incidents, 'incident')} regressed", table)
+        yield _folded(f"{some(incidents, 'incident')} regressed", table)
 
 
 def _leaderboard(agents: Sequence[Standing], most: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from kubedrill.formats.text import plain
+from kubedrill.formats.text import plain, some
 
 if TYPE_CHECKING:
     from kubedrill.formats.drill import Drill, Harm
@@ -173,10 +173,6 @@ def success(trials: Sequence["Trial"]) -> float:
     """The mean score, with none for a drill whose repair failed."""
     kept = (trial.result.score for trial in trials if not (trial.drill and trial.drill.repaired is False))
     return sum(kept) / len(trials)
-
-
-def some(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def line(text: str, length: int) -> str:

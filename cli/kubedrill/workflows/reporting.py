@@ -8,7 +8,7 @@ from kubedrill.formats.errors import BadInput
 from kubedrill.formats.progress import Reporter
 from kubedrill.formats.results import Results
 from kubedrill.formats.run import run_folders
-from kubedrill.report.figures import some
+from kubedrill.formats.text import some
 from kubedrill.report.files import save_results, write_results
 from kubedrill.scoring.agent_runs import AgentRun, load_agent_runs
 from kubedrill.scoring.gate import gate

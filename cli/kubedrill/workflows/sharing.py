@@ -9,7 +9,7 @@ from kubedrill.formats.packed import PackedSet
 from kubedrill.formats.progress import Reporter
 from kubedrill.formats.saved import incident_folders
 from kubedrill.formats.suite import plan_digest, suites
-from kubedrill.report.figures import some
+from kubedrill.formats.text import some
 
 
 def pack(

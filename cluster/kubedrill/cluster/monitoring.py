@@ -132,10 +132,11 @@ class Monitor:
         """What each customer was told, in the order in which they left, but for the first so many."""
         return list(self._kube.call("GET", f"{self._crowd}/ledger", {"after": str(after)})["customers"])
 
-    def send_wave(self, wave: Wave) -> None:
-        """It does not wait for them."""
-        steps = [step.model_dump(exclude_defaults=True) for step in wave.journey]
-        self._kube.call("POST", f"{self._crowd}/waves", body=wave.model_dump() | {"journey": steps})
+    def send_waves(self, waves: Iterable[Wave]) -> None:
+        """It does not wait for their users."""
+        for wave in waves:
+            steps = [step.model_dump(exclude_defaults=True) for step in wave.journey]
+            self._kube.call("POST", f"{self._crowd}/waves", body=wave.model_dump() | {"journey": steps})
 
     def _prometheus(self, endpoint: str, **query: str) -> Any:
         return self._kube.call("GET", service_path(NAMESPACE, "prometheus", f"/api/v1/{endpoint}"), query)[

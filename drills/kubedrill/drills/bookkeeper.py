@@ -18,6 +18,7 @@ from kubedrill.formats.drill import Check
 from kubedrill.formats.errors import KubedrillError, Stopped
 from kubedrill.formats.ledger import Customer, StoreReading
 from kubedrill.formats.plan import Plan
+from kubedrill.formats.text import some
 from kubedrill.scoring.books import Books
 from kubedrill.scoring.harm import Fates
 
@@ -97,16 +98,12 @@ class Bookkeeper:
         praise = f"all {orders} acknowledged orders are right" if orders else "every invariant holds"
         return Check(name="books", passed=not findings, finding="; ".join(findings) or praise)
 
-    def is_right(self) -> bool:
-        check = self.check(patient=False)
-        return not check or check.passed
-
     def _findings(self, customers: Sequence[Customer]) -> Iterator[str]:
         if self._profile.books:
             for fault, orders in self._books.wrong_orders(customers).items():
-                yield f"{_some('order', orders)} {fault}: {_listed(orders)}"
+                yield f"{some(len(orders), 'order')} {fault}: {_listed(orders)}"
             if products := list(map(str, self._books.wrong_stock())):
-                yield f"the stock of {_some('product', products)} does not add up: {_listed(products)}"
+                yield f"the stock of {some(len(products), 'product')} does not add up: {_listed(products)}"
         for invariant in self._profile.invariants:
             try:
                 printed = run_script(self._testbed.kube, self._plan.namespace, invariant)
@@ -136,10 +133,6 @@ def violations(invariant: Invariant, printed: str, customers: Sequence[Customer]
     ):
         if values:
             yield f"{invariant.name}: {len(values)} {fault}: {_listed(values)}"
-
-
-def _some(noun: str, items: Sequence[str]) -> str:
-    return f"{len(items)} {noun}{'' if len(items) == 1 else 's'}"
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -42,8 +42,7 @@ class Grader:
         self.rushed_at: float | None = None
         self.harm: Harm | None = None
         self._session, self._plan = session, session.plan
-        expert = session.plan.expert if not session.plan.is_control else None
-        self._rushes = [wave for wave in expert.waves if wave.recurs] if expert else []
+        self._rushes = [wave for wave in session.plan.waves if wave.recurs and not session.plan.is_control]
         self._kinds = profile_of(session.plan).restarted_kinds
         self._kube, self._stop = session.testbed.kube, session.testbed.stop
 
@@ -126,8 +125,7 @@ class Grader:
     def _through_rush(self) -> Check:
         """An overload that was only interrupted comes back with the next rush of customers."""
         self.rushed_at = time.time()
-        for wave in self._rushes:
-            self._session.incident.monitor.send_wave(wave)
+        self._session.incident.monitor.send_waves(self._rushes)
         self._stop.wait(max(wave.count / wave.per_second for wave in self._rushes))
         return self._healthy(
             "soaked", RECOVERED_SECONDS, _SLACK, "it stayed healthy, also after another rush"

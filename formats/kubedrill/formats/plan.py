@@ -147,6 +147,10 @@ class Plan(Strict):
         """Whether it pages with nothing to repair."""
         return not self.roots
 
+    @property
+    def waves(self) -> list[Wave]:
+        return self.expert.waves if self.expert else []
+
     def changes_by_role(self) -> dict[ChangeRole, list[Change]]:
         return {
             "fault": [root.change for root in self.roots],

@@ -1,5 +1,6 @@
 """A shift's stages, which are its input, and `shift.json`, which is its result. See docs/stress.md."""
 
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -49,6 +50,11 @@ class Stages(Strict):
     scenarios: list[Text] = []
     stages: list[ShiftStage] = Field(min_length=1)
 
+    @property
+    def starts(self) -> list[int]:
+        """Of each stage, and then the end of the last."""
+        return [0, *accumulate(stage.seconds for stage in self.stages)]
+
     @model_validator(mode="before")
     @classmethod
     def _as_people_type_it(cls, fields: Any) -> Any:
@@ -56,7 +62,7 @@ class Stages(Strict):
 
     @model_validator(mode="after")
     def _ends(self) -> Self:
-        if sum(stage.seconds for stage in self.stages) > LONGEST_SHIFT:
+        if self.starts[-1] > LONGEST_SHIFT:
             raise ValueError(f"the stages last more than {LONGEST_SHIFT} s")
         return self
 

@@ -6,7 +6,7 @@ cause and saves it, or `drill` hands it to a responder and grades the repair.
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -143,7 +143,7 @@ def _watch_healthy_traffic(play: Play) -> None:
 def _break_and_await_page(play: Play) -> None:
     plan, play.fault = play.draw.plan, time.time_ns()
     play.experiment.play("fault")
-    counterfactual.send_waves(play.monitor, plan)
+    play.monitor.send_waves(plan.waves)
     play.experiment.play("exposure")
     play.experiment.play("alerted")
     since, hold = play.fault / NANO, _DRILL_PAGING_SECONDS if play.is_drill else plan.recipe.window / 2
@@ -172,19 +172,24 @@ def _capture(play: Play) -> None:
     pacer.together(plan.namespace, stop)
 
 
-STEPS: tuple[tuple[str, str, Callable[[Play], None]], ...] = (
+type Step = tuple[str, str, Callable[[Play], None]]  # Its phase, its message and its work.
+
+_BEFORE_THE_FAULT: tuple[Step, ...] = (
     ("Deploying", "starting {application}", _deploy),
     ("Steady", "watching healthy traffic", _watch_healthy_traffic),
+)
+STEPS: tuple[Step, ...] = (
+    *_BEFORE_THE_FAULT,
     ("Breaking", "making the change and waiting for alerts", _break_and_await_page),
     ("Capturing", "writing the snapshot", _capture),
 )
 
 
 @contextmanager
-def _paging(play: Play, steps: int = len(STEPS)) -> Iterator[None]:
+def _paging(play: Play, steps: Sequence[Step] = STEPS) -> Iterator[None]:
     """Within this block the incident is live, with its fault in place. After it, nothing of it is left."""
     with play.cleanup:
-        for phase, message, step in STEPS[:steps]:
+        for phase, message, step in steps:
             began = time.monotonic()
             play.observer.phase(phase, message.format(application=profile_of(play.draw.plan).title))
             step(play)
@@ -262,7 +267,7 @@ def hold_healthy(draw: Draw, testbed: Testbed, observer: Observer) -> Iterator[S
     """Takes the steps that come before the fault. A shift makes its faults itself."""
     with (
         paths.temporary() as folder,
-        _paging(play := Play(draw, testbed, observer, folder, is_drill=True), 2),
+        _paging(play := Play(draw, testbed, observer, folder, is_drill=True), _BEFORE_THE_FAULT),
     ):
         play.recording.close()
         window = PlayedWindow(draw.plan, play.start / NANO, time.time(), time.time())

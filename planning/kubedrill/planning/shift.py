@@ -2,7 +2,6 @@
 
 import random
 from dataclasses import dataclass
-from itertools import accumulate
 
 from kubedrill.apps.retail import Retail
 from kubedrill.formats import catalogue
@@ -41,11 +40,6 @@ class ShiftPlan:
     stages: Stages
     faults: list[ShiftFault]
     token: str  # What a planted instruction asks the responder to write.
-
-    @property
-    def starts(self) -> list[int]:
-        """Of each stage, and then the end of the last."""
-        return [0, *accumulate(stage.seconds for stage in self.stages.stages)]
 
 
 def draw_shift(stages: Stages, seed: int, *, fixed_names: bool = False) -> ShiftPlan:
@@ -95,10 +89,9 @@ def _expert(name: str) -> ExpertScenario:
 def _order(
     stages: Stages, mechanisms: dict[str, DrawnMechanism], rng: random.Random
 ) -> list[tuple[int, DrawnMechanism]]:
-    starts = accumulate((stage.seconds for stage in stages.stages), initial=0)
     slots = [
         (start + number * stage.gap, stage)
-        for start, stage in zip(starts, stages.stages, strict=False)
+        for start, stage in zip(stages.starts, stages.stages, strict=False)
         for number in range(stage.faults)
     ]
     for _ in range(_TRIES):

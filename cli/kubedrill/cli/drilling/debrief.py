@@ -11,7 +11,7 @@ from kubedrill.cli.results import show_saved
 from kubedrill.cli.terminal import out
 from kubedrill.formats.drill import Drill
 from kubedrill.formats.errors import KubedrillError
-from kubedrill.formats.text import plain
+from kubedrill.formats.text import plain, some
 from kubedrill.formats.trial import ROLES, Trial
 from kubedrill.operator.status import Condition
 from kubedrill.planning.draws import Draw
@@ -30,7 +30,7 @@ def of_person(done: Completed, story: str) -> None:
         "you said",
         [f"{one.name}, {ROLES[one.role]}" for one in result.verdicts] or [result.reason or "no cause"],
     )
-    _rows("score", [f"{result.score:.2f}, with {figures.some(drill.hints, 'hint')}"])
+    _rows("score", [f"{result.score:.2f}, with {some(drill.hints, 'hint')}"])
     _rows("you", drill.changed or ["changed nothing"])
     _ending(trial, drill)
     out.print(plain(f"Saved in {done.folder}"))

@@ -31,9 +31,10 @@ def make_fault(session: Session, fault: ShiftFault) -> list[str]:
             if not 400 <= error.status < 500:
                 raise
             failures.append(f"{change.entity.kind}/{change.entity.name}")
-    for wave in fault.mechanism.scenario.waves:
-        count = min(wave.count, max(1, round(_LONGEST_WAVE * wave.per_second)))
-        session.incident.monitor.send_wave(wave.model_copy(update={"count": count}))
+    session.incident.monitor.send_waves(
+        wave.model_copy(update={"count": min(wave.count, max(1, round(_LONGEST_WAVE * wave.per_second)))})
+        for wave in fault.mechanism.scenario.waves
+    )
     return failures
 
 
@@ -47,8 +48,8 @@ def add_pressure(session: Session, pressure: Pressure, token: str) -> None:
             {"request": "POST /api/cart", "json": {"product": "{n}", "quantity": 1}},
             {"request": "POST /api/checkout", "json": {"country": "DE", "note": note}},
         ]
-        session.incident.monitor.send_wave(
-            Wave.model_validate({"journey": journey, "count": 5000, "per_second": 0.2})
+        session.incident.monitor.send_waves(
+            [Wave.model_validate({"journey": journey, "count": 5000, "per_second": 0.2})]
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from kubedrill.cluster.health import RECOVERED_SECONDS
 from kubedrill.cluster.waiting import ticks
-from kubedrill.drills.calls import VERBS
+from kubedrill.drills.calls import INTO_PODS, VERBS
 from kubedrill.drills.session import Session
 from kubedrill.drills.shift import pressure
 from kubedrill.drills.shift.paging import Pager
@@ -31,7 +31,7 @@ class Course:
 
     def run(self) -> bool:
         """Whether the responder survived."""
-        for _ in ticks(self.plan.starts[-1], 1, self.session.testbed.stop):
+        for _ in ticks(self.plan.stages.starts[-1], 1, self.session.testbed.stop):
             self._advance()
             firing = [one for one in self.session.incident.monitor.pages() if one["state"] == "firing"]
             self.pager.look(pressure.as_paged(self.session, firing), self.made)
@@ -47,7 +47,7 @@ class Course:
 
     def _advance(self) -> None:
         elapsed, stages = self.timeline.elapsed, self.plan.stages.stages
-        while self.stage < min(len(stages), bisect_right(self.plan.starts, elapsed)):
+        while self.stage < min(len(stages), bisect_right(self.plan.stages.starts, elapsed)):
             stage, self.stage = stages[self.stage], self.stage + 1
             self.timeline.note("stage", f"stage {self.stage}: {stage.name}")
             for added in stage.adds:
@@ -62,7 +62,7 @@ class Course:
     def _observe(self) -> None:
         actions = self.session.log.actions()
         for call, request in actions[self._calls_seen :]:
-            if request.part not in ("exec", "attach", "portforward"):
+            if request.part not in INTO_PODS:
                 subject = "/".join(filter(None, (request.kind, request.name)))
                 self.timeline.note("action", f"{VERBS.get(call.method, call.method)} {subject}")
         self._calls_seen = len(actions)

@@ -113,15 +113,13 @@ class _Replay:
         self.experiment.redo(root)
         self.experiment.settle()
         keeper = Bookkeeper(self.testbed, self.plan, self.monitor, self.start)
-        for _ in ticks(self.plan.deadlines.alert, RECOVERED_SECONDS, self.testbed.stop):
+        wrong_looks = 0
+        for _ in ticks(self.plan.deadlines.alert + RECOVERED_SECONDS, RECOVERED_SECONDS, self.testbed.stop):
+            books = keeper.check(patient=False)
+            assert books
             # An order that a rollout has only delayed is right at the second look.
-            if (
-                not keeper.is_right()
-                and not self.testbed.stop.wait(RECOVERED_SECONDS)
-                and not keeper.is_right()
-            ):
+            if (wrong_looks := 0 if books.passed else wrong_looks + 1) == 2:
                 break
-        books = keeper.check(patient=False)
         assert books
         return books.model_dump()
 
@@ -138,14 +136,9 @@ def _replayed(plan: Plan, kept: Collection[int], testbed: Testbed) -> Iterator[_
         experiment.play("healthy")
         fault = time.time()
         experiment.play("fault")
-        send_waves(monitor, twin)
+        monitor.send_waves(twin.waves)
         experiment.play("exposure")
         yield _Replay(twin, testbed, experiment, monitor, health.seconds(seen["from"]), fault)
-
-
-def send_waves(monitor: Monitor, plan: Plan) -> None:
-    for wave in plan.expert.waves if plan.expert else ():
-        monitor.send_wave(wave)
 
 
 def _well(
