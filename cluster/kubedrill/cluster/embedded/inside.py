@@ -57,6 +57,8 @@ def bring_up(state: State, listener: socket.socket, parts: Parts) -> None:
     _script("prepare.sh", str(state.folder), settings.tools, settings.logs)
     os.environ["PATH"] = f"{tools.TOOLS_PREFIX}/bin:{os.environ['PATH']}"
     os.environ["GOGC"] = "200"  # The daemons are all Go: some memory buys much of their CPU time back.
+    # Each mostly waits, and would keep a thread spinning on every core that it may use.
+    os.environ["GOMAXPROCS"] = str(max(1, len(os.sched_getaffinity(0)) // 2))
     os.chdir("/run/cluster/pki")
 
     _start(parts, "etcd")
