@@ -82,3 +82,15 @@ def test_no_workload_starts_during_a_pause():
             room = pool.submit(pacer.await_room, stop)
             assert not wait([room], timeout=0.3).done
         room.result()
+
+
+def test_a_shop_starts_once_the_last_ones_workloads_exist_and_goes_by_the_load():
+    samples, stop = [], threading.Event()
+    pacer = LoadPacer(lambda: samples.append(0) or 0)
+    with pacer.starting("first", stop):
+        pacer.created("first")
+        with pacer.starting("second", stop):
+            pacer.await_room(stop)
+    assert len(samples) == 12
+    pacer.await_room(stop)
+    assert len(samples) == 13

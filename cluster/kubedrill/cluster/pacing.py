@@ -57,6 +57,9 @@ class Pacer:
     def await_room(self, stop: threading.Event) -> None:
         """Comes before each workload of a starting shop."""
 
+    def created(self, name: str) -> None:
+        """Comes after the last workload of a starting shop, before they are ready."""
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         """Meanwhile `await_room` lets no workload start."""
@@ -96,7 +99,7 @@ class LoadPacer(Pacer):
     def __init__(self, runnable: Callable[[], int]) -> None:
         super().__init__()
         self._runnable = runnable
-        self._running: set[str] = set()
+        self._running: set[str] = set()  # Those whose workloads all exist.
         self._pause = threading.Lock()
 
     def await_room(self, stop: threading.Event) -> None:
@@ -107,6 +110,20 @@ class LoadPacer(Pacer):
             seen.append(self._runnable())
             if not self._running or (len(seen) == seen.maxlen and statistics.mean(seen) <= room):
                 return
+
+    def created(self, name: str) -> None:
+        """The next shop need not wait for this one's probes. The load says when there is room."""
+        with self._lock:
+            self._running.add(name)
+            self._starting.remove(name)
+
+    @contextmanager
+    def starting(self, name: str, stop: threading.Event) -> Iterator[None]:
+        try:
+            with super().starting(name, stop):
+                yield
+        finally:
+            self._running.discard(name)
 
     @contextmanager
     def paused(self) -> Iterator[None]:

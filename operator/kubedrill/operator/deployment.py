@@ -52,6 +52,7 @@ def deployed(plan: Plan, testbed: Testbed) -> Iterator[Monitor]:
                 pacer.await_room(stop)
                 objects = [changes.located(change, registry).after or {} for change in charted]
                 helm.install(kube, profile.release, name, objects)
+            pacer.created(name)
             for kind in profile.awaited_kinds:
                 manifests.await_ready(kube, name, stop, kind=kind)
         cleanup.enter_context(pacer.observed(name, stop))
