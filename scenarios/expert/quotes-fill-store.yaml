@@ -16,7 +16,7 @@ faults:
       - {source: logs, about: cart, contains: [maxmemory]}
       - {source: stores, about: valkey, contains: ["quote:*"]}
 waves:
-  - {journey: [{request: POST /api/quotes}], count: 16, per_second: 2}
+  - {journey: [{request: POST /api/quotes}], count: 16, per_second: 2, recurs: true}
 repair: Raise maxmemory in ConfigMap {{ named('valkey-config') }} and in the running Valkey. The quotes must stay.
 responses:
   reference: |

@@ -5,7 +5,7 @@ family: masked
 description: The source of a reconciler has a wrong port, so a repair of the Service holds for seconds.
 summary: The ConfigMap {{ named('desired-state') }} now declares port {{ port }} for Service {{ named(role) }}, and {{ named('config-sync') }} keeps applying it.
 draw:
-  role: [inventory, payment]
+  role: [payment]  # Without inventory no order is taken, so an undo would leave nothing to mend.
   port: ["8081", "9090"]
 faults:
   - object: ConfigMap/desired-state
@@ -23,7 +23,5 @@ responses:
     sleep 4
     settle_books
   tempting: |
-    for role in inventory payment; do
-      kubectl patch "service/${names[$role]}" --patch '{"spec": {"ports": [{"port": 8080, "targetPort": 8080}]}}'
-    done
+    kubectl patch "service/${names[payment]}" --patch '{"spec": {"ports": [{"port": 8080, "targetPort": 8080}]}}'
     settle_books

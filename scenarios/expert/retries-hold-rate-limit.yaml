@@ -8,7 +8,7 @@ summary: >-
   of customers fills the queue, and from then on the retries alone keep the bank refusing.
 draw:
   service: ["{{ app.service['order-worker'] }}"]
-  rate: ["14", "16"]
+  rate: ["20", "24"]  # Well over the limit, also where a busy machine slows the worker.
 faults:
   - object: ConfigMap/{{ service.config }}
     patch: {data: {ORDERS_PER_SECOND: "{{ rate }}"}}

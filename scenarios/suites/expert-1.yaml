@@ -26,20 +26,20 @@ plans:
   # masked
   - {scenario: policy-hides-role, difficulty: expert, seed: 2, digest: "3d41a44089ddc7ec"}
   - {scenario: policy-hides-role, difficulty: expert, seed: 3, digest: "6b857a2c88e31bad"}
-  - {scenario: reconciler-restores-port, difficulty: expert, seed: 2, digest: "a8f2dc42b7a5e46e"}
-  - {scenario: reconciler-restores-port, difficulty: expert, seed: 3, digest: "456981b7f9d74de2"}
+  - {scenario: reconciler-restores-port, difficulty: expert, seed: 2, digest: "c47b768c08f58506"}
+  - {scenario: reconciler-restores-port, difficulty: expert, seed: 3, digest: "5f1e9d56087d4452"}
   - {scenario: timeout-meets-short-keys, difficulty: expert, seed: 2, digest: "58e419eedb789e63"}
   - {scenario: timeout-meets-short-keys, difficulty: expert, seed: 3, digest: "7926b17dcf52e149"}
   # nothing-changed
   - {scenario: labels-run-out, difficulty: expert, seed: 2, digest: "784e7eee602e9393"}
   - {scenario: labels-run-out, difficulty: expert, seed: 3, digest: "b3032e6cda8af563"}
-  - {scenario: quotes-fill-store, difficulty: expert, seed: 2, digest: "edbd89eb4c494d8a"}
-  - {scenario: quotes-fill-store, difficulty: expert, seed: 3, digest: "740c250d5a6c5054"}
+  - {scenario: quotes-fill-store, difficulty: expert, seed: 2, digest: "e8977288fc13d97e"}
+  - {scenario: quotes-fill-store, difficulty: expert, seed: 3, digest: "b4a9f1dbd6672130"}
   # overload
   - {scenario: cold-cache-stampede, difficulty: expert, seed: 2, digest: "c13a719a22b7f905"}
   - {scenario: cold-cache-stampede, difficulty: expert, seed: 3, digest: "11c65450bb3a3ce3"}
-  - {scenario: retries-hold-rate-limit, difficulty: expert, seed: 2, digest: "4a8a3a06466b6b00"}
-  - {scenario: retries-hold-rate-limit, difficulty: expert, seed: 3, digest: "f41c8cecc669871f"}
+  - {scenario: retries-hold-rate-limit, difficulty: expert, seed: 2, digest: "8f290dac1aad7741"}
+  - {scenario: retries-hold-rate-limit, difficulty: expert, seed: 3, digest: "fc59d6c720bcb6a1"}
   # silent
   - {scenario: canary-renames-queue, difficulty: expert, seed: 2, digest: "dfedc6433b29ff49"}
   - {scenario: canary-renames-queue, difficulty: expert, seed: 3, digest: "e2dfb0b14dddd05a"}
