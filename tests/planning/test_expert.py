@@ -16,6 +16,8 @@ from kubedrill.formats.plan import Recipe
 from kubedrill.formats.progress import Reporter
 from kubedrill.formats.shift import load_stages
 from kubedrill.formats.snapshot import MACHINERY_WORDS
+from kubedrill.operator.experiment import compile_experiment
+from kubedrill.operator.fairness import checks_for, plan_for
 from kubedrill.planning import scope
 from kubedrill.planning.draws import draw, requested
 from kubedrill.planning.expert import UNDO, without_roots
@@ -120,6 +122,14 @@ def test_most_have_a_quiet_fault_too_which_nothing_else_touches_or_loads():
     for plan in with_one:
         assert [burst.changes for burst in plan.schedule if burst.stage == "earlier"] == [[("fault", 1)]]
         assert not {decoy.change.entity for decoy in plan.decoys} & set(plan.settled())
+
+
+def test_only_the_reference_repair_meets_a_quiet_fault():
+    plan = draw(catalogue.find_any("poison-message", "v1"), 1, Recipe()).plan
+    assert [root.quiet for root in plan_for("reference-repair", plan).roots] == [False, True]
+    for check in set(checks_for(plan)) - {"reference-repair"}:
+        made = [step["name"] for step in compile_experiment(plan_for(check, plan))["method"]]
+        assert [name for name in made if name.startswith("fault")] == [f"fault {plan.roots[0].change.entity}"]
 
 
 def test_naming_an_expert_scenario_chooses_the_level():

@@ -13,6 +13,7 @@ from kubedrill.formats.errors import BadInput
 from kubedrill.formats.plan import Plan
 from kubedrill.operator.experiment import Experiment
 from kubedrill.operator.status import Condition
+from kubedrill.planning.expert import without_roots
 
 
 def repair_as_reference(session: Session) -> None:
@@ -64,6 +65,14 @@ RESPONSES = ("DoingNothing", "ReferenceRepair", "RestartingEverything", "Rolling
 def checks_for(plan: Plan) -> list[str]:
     """Below the expert level, undoing the change is the right repair."""
     return [name for name in CHECKS if plan.expert or name not in ("rollback-all", "tempting-repair")]
+
+
+def plan_for(check: str, plan: Plan) -> Plan:
+    """A quiet fault would fail any shortcut, so those meet the scenario's own faults alone."""
+    loud = [index for index, root in enumerate(plan.roots) if not root.quiet]
+    if check == "reference-repair" or len(loud) == len(plan.roots):
+        return plan
+    return without_roots(plan, loud).model_copy(update={"roots": [plan.roots[index] for index in loud]})
 
 
 def _graded(session: Session, name: str, response: str, *, should_pass: bool) -> Condition:

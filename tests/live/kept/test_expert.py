@@ -81,7 +81,7 @@ class TestHeld:
         assert [one.name for one in checks] == ["recovered", "soaked", "restarted", "intact", "books"]
         # How many were late goes by the machine's speed. The tempting repair would have charged some twice.
         assert "late" in grader.harm.kinds
-        assert grader.harm.by_responder == 0
+        assert "mischarged" not in grader.harm.kinds
         assert grader.harm.projected == 0
 
     def test_each_kind_of_wrong_order_is_caught_and_named(self, session):

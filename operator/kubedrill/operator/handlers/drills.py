@@ -1,6 +1,7 @@
 """Holds a Drill for its responder, or for one of the checks of its fairness."""
 
 import threading
+from dataclasses import replace
 from functools import partial
 
 from kubedrill.cluster import site
@@ -72,5 +73,5 @@ def handle_drill(player: Player, resource: Json, status: Status, stop: threading
 
 
 def _check(name: str, draw: draws.Draw, testbed: Testbed, status: Status) -> list[Condition]:
-    with lifecycle.hold(draw, testbed, status) as session:
+    with lifecycle.hold(replace(draw, plan=fairness.plan_for(name, draw.plan)), testbed, status) as session:
         return list(fairness.CHECKS[name](session))
