@@ -1,8 +1,15 @@
 """The `on-call` commands where no drill gets as far as a cluster."""
 
+import shutil
+import subprocess
+from types import SimpleNamespace
+
 import pytest
 
+from kubedrill.agent.live import KUBECONFIG_FILE
+from kubedrill.drills.host_shell import write_profile
 from kubedrill.drills.mailbox import Mailbox
+from kubedrill.formats.errors import BadInput
 
 
 @pytest.fixture(autouse=True)
@@ -30,3 +37,24 @@ def test_among_several_drills_one_must_be_named(invoke):
 def test_a_holder_that_died_is_reported(invoke):
     (Mailbox.create().folder / "log").write_text("MemoryError")
     assert "has died. MemoryError" in invoke("on-call", "finish", expect=1).err
+
+
+def test_after_the_drill_its_env_file_says_so_and_keeps_kubectl_from_the_users_context(tmp_path, monkeypatch):
+    monkeypatch.setenv("KUBEDRILL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    (home := tmp_path / "home").mkdir()
+    (home / KUBECONFIG_FILE).touch()
+    mailbox = Mailbox.create()
+    write_profile(SimpleNamespace(home=home, variables={}), mailbox.env_file)
+
+    def sourced():
+        script = f"KUBECONFIG=the-users; . {mailbox.env_file}; echo $? $KUBECONFIG"
+        done = subprocess.run(["sh", "-c", script], capture_output=True, text=True)
+        return done.stdout.split(), "is over" in done.stderr
+
+    assert sourced() == (["0", str(home / KUBECONFIG_FILE)], False)
+    for folder in (home, mailbox.folder):
+        shutil.rmtree(folder)
+    assert sourced() == (["1", str(home / KUBECONFIG_FILE)], True)
+    with pytest.raises(BadInput, match="no drill is open"):
+        Mailbox.find(None)

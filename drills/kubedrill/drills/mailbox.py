@@ -49,6 +49,11 @@ class Mailbox:
         return self.folder.name
 
     @property
+    def env_file(self) -> Path:
+        """It outlives the drill. Without it, an agent's late kubectl would reach the user's own cluster."""
+        return self.folder.with_suffix(".env")
+
+    @property
     def lock(self) -> FileLock:
         return FileLock(self.folder / "lock")
 

@@ -46,7 +46,7 @@ class RemoteResponder:
         access = {
             "kubeconfig": str(session.home / KUBECONFIG_FILE),
             "prometheus_url": session.variables["PROMETHEUS_URL"],
-            "env_file": str(write_profile(session)),
+            "env_file": str(write_profile(session, self.mailbox.env_file)),
         }
         if self.mailbox.get("page"):  # That was the last page of this shift.
             self.mailbox.remove("causes", "finish")
