@@ -2,6 +2,7 @@
 
 import queue
 import secrets
+from bisect import insort
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from kubedrill.operator.controller import Operator, operating
 from kubedrill.operator.resources import RUN_LABEL, delete_resources
 from kubedrill.operator.status import FINAL
 from kubedrill.planning.draws import Draw
+from kubedrill.planning.scope import runs_alone
 
 _DELETED = {"phase": "Failed", "message": "it was deleted"}
 
@@ -53,10 +55,14 @@ class _Request:
     kind: str
     draw: Draw
     spec: Json
+    is_alone: bool
 
 
 class Batch:
-    """No more Incidents and Drills exist at once than can run, so that they start in the order given."""
+    """No more Incidents and Drills exist at once than can run, so that they start in the order given.
+
+    But those that need the cluster to themselves go last, so that it is emptied once and not for each.
+    """
 
     def __init__(self, kube: Kube, run: str, jobs: int, operator: Operator, streams: Streams) -> None:
         self._kube, self._run, self._jobs = kube, run, jobs
@@ -71,7 +77,7 @@ class Batch:
 
     def add(self, kind: str, draw: Draw, spec: Json) -> None:
         """More may be added while the updates are being read."""
-        self._waiting.append(_Request(kind, draw, spec))
+        insort(self._waiting, _Request(kind, draw, spec, runs_alone(draw.plan)), key=lambda one: one.is_alone)
 
     def updates(self) -> Iterator[Update]:
         """Until every resource has ended."""
