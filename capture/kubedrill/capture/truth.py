@@ -27,7 +27,7 @@ def ground_truth(plan: Plan, alerts: list[Json], snapshot: Path, later: Iterable
     alerting = [(_workload(plan, alert["labels"]["service"]), alert) for alert in alerts]
     entities = dict.fromkeys([*roots, *(e for e, _ in alerting), *(e for family in families for e in family)])
     # Where faults do harm only together, editing either one repairs it, so each stands for the others.
-    paging = [root.change.entity for root in plan.roots if not root.quiet]
+    paging = [roots[index] for index in plan.loud_roots]
     families += [paging] if plan.expert and plan.expert.together else []
     return {
         "metadata": {"version": "v1"},

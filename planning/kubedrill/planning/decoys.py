@@ -131,7 +131,7 @@ class _Drawer:
                 continue
             if starts_pods and any(fault.hinders(editor.objects[key]) for fault in self._faults):
                 continue
-            self.drawn.setup += [editor.edit(edit, "a decoy's setup") for edit in drawn.setup]
+            self.drawn.setup += [editor.edit(edit, "a decoy's setup", setup=True) for edit in drawn.setup]
             self._editor = editor
             return self._noted(editor.edit(drawn.change, "a decoy"), lookalike)
         return None

@@ -104,11 +104,11 @@ class Editor:
             self.objects.pop(key_of(change))
         return change
 
-    def edit(self, edit: Edit, where: str) -> Change:
+    def edit(self, edit: Edit, where: str, *, setup: bool = False) -> Change:
         key, namespace = self.key(edit.object), self.names.namespace
         kind, _, name = key.partition("/")
         on_platform = key in self.objects and Entity.of(self.objects[key]) in PLATFORM
-        if on_platform and (edit.delete or where.startswith("setup")):
+        if on_platform and (edit.delete or setup):
             raise BadInput(f"{where}: {key} is the platform's, so it is neither deleted nor part of a setup")
         if kind == "Node" and not on_platform:
             raise BadInput(f"{where}.object: only Node/{WORKER.name} can be edited, with `needs: [platform]`")

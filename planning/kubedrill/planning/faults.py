@@ -67,7 +67,7 @@ def draw_fault(scenario: Scenario, base: Editor) -> DrawnFault:
     added = add_parts(scenario, editor)
     draws, filled = editor.filled(scenario.draw, fields, scenario.in_own_app.wants)
     drawn = _adapted(validate(Scenario, filled, "with its values filled in, it"), editor)
-    setup = [*added, *_made(drawn.setup, editor, "setup")]
+    setup = [*added, *_made(drawn.setup, editor, "setup", setup=True)]
     evidence = [spelled(piece, editor) for piece in drawn.fault.evidence]
     root = Root(change=editor.edit(drawn.fault, "fault"), evidence=evidence, summary=drawn.summary)
     triggers = _made(drawn.triggers, editor, "triggers")
@@ -119,8 +119,10 @@ def _independent(fault: DrawnFault, earlier: DrawnFault) -> bool:
     )
 
 
-def _made(edits: list[SideEdit], editor: Editor, where: str) -> list[Change]:
-    return [editor.edit(edit, f"{where}.{index}") for index, edit in enumerate(edits) if edit.when]
+def _made(edits: list[SideEdit], editor: Editor, where: str, *, setup: bool = False) -> list[Change]:
+    return [
+        editor.edit(edit, f"{where}.{index}", setup=setup) for index, edit in enumerate(edits) if edit.when
+    ]
 
 
 def _interrupted(editor: Editor, changes: list[Change]) -> set[str]:
