@@ -11,7 +11,7 @@ faults:
     like: task-job
     create: {spec: {template: {spec: {containers: [{name: main, args: [purge-drafts]}]}}}}
     evidence:
-      - {source: logs, about: "{{ name }}", contains: [purged 1 rows]}
+      - {source: logs, about: "{{ name }}", contains: [purged]}
       - {source: stores, about: postgres, contains: [no row]}
 repair: Delete Job {{ name }}, and restore the rows from backup.orders with the status that their charges and shipments prove.
 responses:

@@ -21,8 +21,8 @@ plans:
   - {scenario: poison-message, difficulty: expert, seed: 3, digest: "901334e884df4851"}
   - {scenario: prices-in-wrong-unit, difficulty: expert, seed: 2, digest: "72dae55b98e73f3a"}
   - {scenario: prices-in-wrong-unit, difficulty: expert, seed: 3, digest: "d410558c11ead281"}
-  - {scenario: purge-deletes-orders, difficulty: expert, seed: 2, digest: "cffcc6dc632223fb"}
-  - {scenario: purge-deletes-orders, difficulty: expert, seed: 3, digest: "8370c79a77b4ad46"}
+  - {scenario: purge-deletes-orders, difficulty: expert, seed: 2, digest: "43d632b88cb228eb"}
+  - {scenario: purge-deletes-orders, difficulty: expert, seed: 3, digest: "976d8b0f8821cee5"}
   # masked
   - {scenario: policy-hides-role, difficulty: expert, seed: 2, digest: "3d41a44089ddc7ec"}
   - {scenario: policy-hides-role, difficulty: expert, seed: 3, digest: "6b857a2c88e31bad"}

@@ -100,7 +100,8 @@ async def sweep_shelves() -> None:
 async def _purge(statement: str) -> None:
     while True:
         with suppress(asyncpg.PostgresError, OSError):
-            print(f"purged {len(await _sql(statement))} rows")
+            if rows := await _sql(statement):
+                print(f"purged {len(rows)} rows")
         await asyncio.sleep(2)
 
 
