@@ -1,7 +1,8 @@
 """Many normal incidents in a row on one embedded cluster: `python -m benchmarks.endurance OUT [COUNT]`.
 
 It plays the catalogue on seed 1, then on seed 2, and so on. The last twenty are of the first twenty's
-scenarios, so that their times can be compared.
+scenarios, so that their times can be compared. After the fiftieth, the cluster is left to empty, so that its
+memory can be compared with that at the end.
 """
 
 import gc
@@ -28,9 +29,10 @@ from kubedrill.formats.progress import Reporter
 from kubedrill.formats.scenario import catalogue
 from kubedrill.operator.batch import Update
 from kubedrill.planning.draws import Draw, draw
+from kubedrill.planning.scope import runs_alone
 from kubedrill.workflows.connection import connected
 
-ENDS = 20
+ENDS, WARMED = 20, 50
 
 
 def draws_of(size: int) -> list[Draw]:
@@ -42,8 +44,10 @@ def draws_of(size: int) -> list[Draw]:
     return [draw(one, seed, Recipe(difficulty="normal")) for one, seed in (*body, *last)]
 
 
-def objects(kube: Kube) -> set[Entity]:
-    return {Entity.of(item) for kind in KINDS if kind != "Event" for item in kube.items(kind)}
+def objects(kube: Kube) -> Counter[tuple[str, str]]:
+    """How many there are, by kind and namespace. A fault in the DNS leaves it a pod of another name."""
+    found = (Entity.of(item) for kind in KINDS if kind != "Event" for item in kube.items(kind))
+    return Counter((one.kind, one.namespace) for one in found)
 
 
 def footprint() -> str:
@@ -78,25 +82,30 @@ def main(out: Path, size: int) -> None:
     with peak_memory() as peak, connected(Embedded(), Reporter(print)) as kube:
         monitoring.await_ready(kube)
         time.sleep(10)  # The probes' pods are on their way out.
-        before, first, began, busy = objects(kube), footprint(), time.monotonic(), busy_seconds()
-        for update in play_all(kube, draws, out, default_jobs("embedded")):
-            report(update)
+        print(f"Before: {footprint()}")
+        before, began, busy = objects(kube), time.monotonic(), busy_seconds()
+        for start, end in ((0, WARMED), (WARMED, size)):
+            for update in play_all(kube, draws[start:end], out, default_jobs("embedded")):
+                report(update)
+            for _ in ticks(120, 5):
+                if not (left := objects(kube) - before):
+                    break
+            print(f"After {end}: {footprint()}\nObjects left: {dict(left)}")
         hours = (time.monotonic() - began) / 3600
         print(f"{(busy_seconds() - busy) / size:.0f} core-seconds each; {peak():.1f} GB at the peak")
-        for _ in ticks(120, 5):
-            if not (left := objects(kube) - before):
-                break
-        print(f"Before: {first}\nAfter: {footprint()}\nObjects left: {sorted(map(str, left))}")
 
     stories = [news[one.id] for one in draws]
     certified = [story for story in stories if story[-1][1].phase == "Certified"]
     at_once = [story for story in certified if not any("played again" in u.message for _, u in story)]
     seconds = [story[-1][0] - story[0][0] for story in stories]
+    first, last = (
+        statistics.mean(seconds[index] for index in end if not runs_alone(draws[index].plan))
+        for end in (range(ENDS), range(-ENDS, 0))
+    )
     print(f"{len(certified)} of {size} certified, {len(at_once)} at the first attempt")
     print(f"{len(certified) / hours:.0f} an hour; median {statistics.median(seconds):.1f} s each")
-    print(f"First {ENDS}: {statistics.mean(seconds[:ENDS]):.1f} s each")
-    print(f"Last {ENDS}: {statistics.mean(seconds[-ENDS:]):.1f} s each")
+    print(f"First {ENDS}: {first:.1f} s each; last {ENDS}: {last:.1f} s each, but for those that run alone")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 200)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 300)
