@@ -101,9 +101,11 @@ def test_a_missing_tool(call, monkeypatch):
     )
 
 
-def test_not_root(call, monkeypatch):
+def test_neither_root_nor_the_programs_for_a_user_namespace(call, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
-    assert "run it with sudo" in call("run", "broken-rollout", expect=2)
+    monkeypatch.setenv("PATH", "/nowhere")
+    monkeypatch.setattr(layout, "SYSTEM_PATH", "/nowhere")
+    assert "uidmap, or run it with sudo" in call("run", "broken-rollout", expect=2)
 
 
 @pytest.mark.parametrize("name", SCENARIOS)

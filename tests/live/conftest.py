@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -16,12 +17,10 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="package", autouse=True)
 def own_clusters(own_cache):
     """Here no Docker engine answers, so that `auto` means the embedded cluster."""
-    if lacks := [
-        check.finding
-        for check in Embedded().checks()
-        if check.name in ("system", "root") and not check.passed
-    ]:
-        skip_for_want_of(f"the embedded cluster: {lacks[0]}")
+    if not (system := Embedded().checks()[0]).passed:
+        skip_for_want_of(f"the embedded cluster: {system.finding}")
+    if os.geteuid():
+        skip_for_want_of("root, for the embedded cluster's tests")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KUBEDRILL_CACHE", str(own_cache))
         patch.setenv("DOCKER_HOST", f"unix://{own_cache}/no-engine")

@@ -2,20 +2,16 @@
 
 import json
 import os
-import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 
-from kubedrill.cluster import tools
-from tests.support import CHECKOUT, SCENARIOS, by_scenario, installs, kubedrill, read_json, rows
+from tests.support import CHECKOUT, SCENARIOS, by_scenario, kubedrill, ordinary_user, read_json, rows
+from tests.support.ordinary_user import USER
 from tests.support.skips import skip_for_want_of
 
 pytestmark = pytest.mark.live
 
-USER = 4321
 WITH_DOCKER = CHECKOUT / "scripts/with-docker"
 # Runs beside the engine, and hands over to the user. The group is the one that may use the engine's socket.
 BECOME = f"""
@@ -29,26 +25,18 @@ ON_KIND = 'exec "$0" "$@" ${KIND_NODE_IMAGE:+--node-image "$KIND_NODE_IMAGE"}'
 
 @pytest.fixture
 def home():
-    with tempfile.TemporaryDirectory() as name:
-        Path(name).chmod(0o755)
-        yield Path(name)
+    with ordinary_user.home() as folder:
+        yield folder
 
 
 def test_three_scenarios_are_certified_and_scored_on_three_nodes(home):
     if subprocess.run([WITH_DOCKER, CHECKOUT / "scripts/docker-answers"]).returncode:
         skip_for_want_of("a Docker engine")
-    # Root's own Python may lie where no other user can read it.
-    python = shutil.copytree(tools.host_tools("python", print), home / "python", symlinks=True) / "bin/python"
-    program = installs.install(installs.wheel(home / "dist"), home / "environment", python)
+    program, environment = ordinary_user.install(home), ordinary_user.environment()
     (home / "bin").mkdir()
-    environment = {
-        k: v for k, v in os.environ.items() if not k.startswith(("KUBEDRILL_", "XDG_", "UV_CACHE"))
-    }
     become = []
     if os.geteuid() == 0:
-        os.chown(home, USER, USER)
-        own = environment | {"HOME": str(home)}
-        kubedrill("build", program=program, cwd=home, env=own, user=USER, group=USER, extra_groups=[])
+        ordinary_user.hand_over(home, program)
         become = ["sh", "-c", BECOME, "sh"]
 
     arguments = [

@@ -9,6 +9,7 @@ from pathlib import Path
 from kubedrill.cluster.waiting import stretched
 
 ROOT = Path("/sys/fs/cgroup")
+MEMBERSHIP = Path("/proc/self/cgroup")
 
 
 def is_unified() -> bool:
@@ -19,12 +20,15 @@ def parents() -> list[Path]:
     """Where a cluster's group goes, in each hierarchy.
 
     Under cgroup v1 that is below this process, whose limits thus hold. Version 2 forbids controllers
-    below a group with processes in it, so there it is the root.
+    below a group with processes in it. So there it is the highest group above this process that the user
+    may write to: the root for root, and for others the one that systemd has delegated to them.
     """
-    if is_unified():
-        return [ROOT]
-    lines = [line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().splitlines()]
-    return [ROOT / names.removeprefix("name=") / path.lstrip("/") for _, names, path in lines if names]
+    lines = [line.split(":", 2) for line in MEMBERSHIP.read_text().splitlines()]
+    if not is_unified():
+        return [ROOT / names.removeprefix("name=") / path.lstrip("/") for _, names, path in lines if names]
+    own = next(Path(path.lstrip("/")) for _, names, path in lines if not names)
+    above = (ROOT / group for group in reversed(own.parents))
+    return [next((group for group in above if os.access(group, os.W_OK)), ROOT / own)]
 
 
 def create(group: Path) -> None:

@@ -112,7 +112,7 @@ def _start_node(state: State, node: layout.Node, parts: Parts) -> None:
         *cgroups.joining(state.groups(node.name)),
         *_on(node),
         *("unshare", "--mount", "--uts", "--cgroup"),
-        *("bash", str(FILES / "node.sh"), node.name, node.address, REGISTRY),
+        *("bash", str(FILES / "node.sh"), node.name, node.address, REGISTRY, sys.executable),
     )
 
 

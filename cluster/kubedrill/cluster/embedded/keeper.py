@@ -13,7 +13,7 @@ import sys
 import threading
 from pathlib import Path
 
-from kubedrill.cluster.embedded import cgroups, layout
+from kubedrill.cluster.embedded import cgroups, layout, rootless
 from kubedrill.cluster.embedded.state import State
 
 
@@ -32,24 +32,14 @@ def main(state: State, listener: int) -> None:
         for part in ("", "control-plane", *(node.name for node in layout.NODES)):
             for group in state.groups(part):
                 cgroups.create(group)
-                if part != "control-plane":
-                    cgroups.favour(
-                        group, 4
-                    )  # Pods that serve users go before the bookkeeping and the operator.
+                if part != "control-plane":  # Pods that serve users go before bookkeeping and the operator.
+                    cgroups.favour(group, 4)
         command = [
             *cgroups.joining(state.groups("control-plane")),
+            *rootless.as_root(),
             *("setpriv", "--pdeathsig", "KILL"),
-            *(
-                "unshare",
-                "--net",
-                "--mount",
-                "--pid",
-                "--uts",
-                "--ipc",
-                "--fork",
-                "--kill-child",
-                "--mount-proc",
-            ),
+            *("unshare", "--net", "--mount", "--pid", "--uts", "--ipc"),
+            *("--fork", "--kill-child", "--mount-proc"),
             *(f"{settings.tools}/bin/tini", "--"),
             *(sys.executable, "-m", "kubedrill.cluster.embedded.inside", str(state.folder), str(listener)),
         ]

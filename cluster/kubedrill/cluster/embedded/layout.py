@@ -1,5 +1,6 @@
 """The cluster's addresses. They exist only in its own network namespaces, so every cluster has the same."""
 
+import os
 from typing import NamedTuple
 
 
@@ -23,3 +24,7 @@ REGISTRY_PORT = 5000
 
 # Debian keeps nft and ip out of an ordinary PATH.
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+
+def search_path() -> str:
+    return f"{os.environ.get('PATH', '')}:{SYSTEM_PATH}".lstrip(":")

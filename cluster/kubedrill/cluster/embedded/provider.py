@@ -109,7 +109,7 @@ class Embedded:
                     bufsize=0,
                     cwd="/",
                     env={
-                        "PATH": requirements.search_path(),
+                        "PATH": layout.search_path(),
                         "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
                         SLOWDOWN: str(stretched(1)),
                     },

@@ -3,10 +3,11 @@
 import fcntl
 import json
 import shutil
+import subprocess
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from kubedrill.cluster.embedded import cgroups
+from kubedrill.cluster.embedded import cgroups, layout, rootless
 
 
 @dataclass(frozen=True)
@@ -58,5 +59,7 @@ class State:
         if (self.folder / "settings.json").exists():
             cgroups.remove(self.groups())
         # The disks go first, so that the lock tells of the keeper until it is all but done.
-        shutil.rmtree(self.folder / "nodes", ignore_errors=True)
+        # Their files belong to the pods' users.
+        removal = [*rootless.as_root(), "rm", "-rf", str(self.folder / "nodes")]
+        subprocess.run(removal, env={"PATH": layout.search_path()}, capture_output=True)
         shutil.rmtree(self.folder, ignore_errors=True)

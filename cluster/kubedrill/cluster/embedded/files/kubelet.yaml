@@ -20,7 +20,8 @@ imageGCHighThresholdPercent: 100
 evictionHard: {nodefs.available: "0%", imagefs.available: "0%"}
 oomScoreAdj: 0
 systemReserved: {pid: "{{ reserved_pids }}"}
-featureGates: {KubeletCrashLoopBackOffMax: true}
+# The second has an effect only in a user namespace, where the kernel's log cannot be read.
+featureGates: {KubeletCrashLoopBackOffMax: true, KubeletInUserNamespace: true}
 crashLoopBackOff: {maxContainerRestartPeriod: 5s}
 # The default limit fails pulls with "pull QPS exceeded" when a whole shop starts at once.
 registryPullQPS: 0

@@ -1,8 +1,9 @@
-# Runs one node in fresh mount, UTS and cgroup namespaces: node.sh NAME ADDRESS REGISTRY
+# Runs one node in fresh mount, UTS and cgroup namespaces: node.sh NAME ADDRESS REGISTRY PYTHON
 set -eu
-name=$1 address=$2 registry=$3
+name=$1 address=$2 registry=$3 python=$4
 folder=/run/cluster/nodes/$name
-echo "$name" >/proc/sys/kernel/hostname
+# Only the machine's own root may write the name to /proc, and not every system has a `hostname` command.
+"$python" -ISc 'import socket, sys; socket.sethostname(sys.argv[1])' "$name"
 
 mount --bind "$folder/lib" /var/lib
 mount --bind "$folder/log" /var/log
