@@ -1,3 +1,4 @@
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -73,6 +74,21 @@ def test_a_workload_waits_for_a_low_load_unless_it_is_alone():
     with pacer.observed("first", stop):
         pacer.await_room(stop)
     assert samples.count(0) == 12
+
+
+def test_a_load_at_which_an_incident_starts_keeps_a_drill_waiting():
+    loads, stop = [], threading.Event()
+
+    def runnable():
+        loads.append((2.5 if len(loads) < 24 else 0) * os.cpu_count())
+        return loads[-1]
+
+    pacer = LoadPacer(runnable)
+    with pacer.observed("first", stop):
+        pacer.await_room(stop, to_spare=False)
+        assert len(loads) == 12
+        pacer.await_room(stop, to_spare=True)
+    assert loads[-1] == 0
 
 
 def test_no_workload_starts_during_a_pause():

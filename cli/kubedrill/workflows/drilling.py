@@ -68,7 +68,7 @@ def plan_drills(
         draws = [select_at_random(selection, report, cluster_decoys=cluster.cluster_wide)]
     provider = provider_for(cluster, draws)
     # A grade restarts every workload. On two cores, four expert drills starve each other.
-    usual = max(1, default_jobs(provider.name) - (2 if any(draw.plan.expert for draw in draws) else 1))
+    usual = max(1, default_jobs(provider.name) - (3 if any(draw.plan.expert for draw in draws) else 2))
     return Drills([with_cluster_objects(draw) for draw in draws], provider, jobs or usual)
 
 

@@ -18,7 +18,7 @@ from kubedrill.cluster.waiting import ticks
 from kubedrill.formats.errors import KubedrillError, Stopped
 
 _QUEUE_PER_CORE = 4
-_RUNNABLE_PER_CORE = 1.75
+_RUNNABLE_PER_CORE, _RUNNABLE_WITH_ROOM_TO_SPARE = 3.5, 1.75
 _LOAD_SAMPLES, _SAMPLE_SECONDS = 12, 0.05
 _CALMING_SECONDS = 90
 _MOST_SHOPS = 8  # The embedded cluster's two nodes hold 220 pods.
@@ -54,7 +54,7 @@ class Pacer:
     def observed(self, name: str, stop: threading.Event) -> Iterator[None]:
         yield
 
-    def await_room(self, stop: threading.Event) -> None:
+    def await_room(self, stop: threading.Event, *, to_spare: bool = True) -> None:
         """Comes before each workload of a starting shop."""
 
     def created(self, name: str) -> None:
@@ -102,8 +102,9 @@ class LoadPacer(Pacer):
         self._running: set[str] = set()  # Those whose workloads all exist.
         self._pause = threading.Lock()
 
-    def await_room(self, stop: threading.Event) -> None:
-        seen, room = deque[int](maxlen=_LOAD_SAMPLES), _RUNNABLE_PER_CORE * (os.cpu_count() or 1)
+    def await_room(self, stop: threading.Event, *, to_spare: bool = True) -> None:
+        per_core = _RUNNABLE_WITH_ROOM_TO_SPARE if to_spare else _RUNNABLE_PER_CORE
+        seen, room = deque[int](maxlen=_LOAD_SAMPLES), per_core * (os.cpu_count() or 1)
         for _ in ticks(float("inf"), _SAMPLE_SECONDS, stop):
             if self._pause.locked():
                 continue
@@ -179,4 +180,4 @@ def default_jobs(provider: str) -> int:
     if provider != "embedded":
         return 2
     gibibytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
-    return max(1, int(min(2.5 * len(os.sched_getaffinity(0)), gibibytes - 2, _MOST_SHOPS)))
+    return max(1, int(min(3 * len(os.sched_getaffinity(0)), gibibytes - 2, _MOST_SHOPS)))

@@ -22,12 +22,15 @@ from kubedrill.planning.scope import connection_for
 
 
 @contextmanager
-def deployed(plan: Plan, testbed: Testbed) -> Iterator[Monitor]:
+def deployed(plan: Plan, testbed: Testbed, *, is_drill: bool = False) -> Iterator[Monitor]:
     kube, registry, pacer, stop = testbed.kube, testbed.site.registry, testbed.pacer, testbed.stop
     profile, confined = profile_of(plan), connection_for(plan, kube)
     namespace, *contents = plan.baseline
     name = namespace.entity.name
     monitor = Monitor(kube, name)
+    # Grades and the expert shop's deadlines depend on the machine's speed, and so may a team's application.
+    sensitive = is_drill or bool(plan.expert) or not profile.trusted
+    await_room = partial(pacer.await_room, stop, to_spare=sensitive)
     until_clear(lambda: _still_there(kube, name), 120, stop)
     with ExitStack() as cleanup:
         if plan.platform:
@@ -50,10 +53,10 @@ def deployed(plan: Plan, testbed: Testbed) -> Iterator[Monitor]:
                 if profile.pods_at_once and started > profile.pods_at_once:
                     manifests.await_ready(kube, name, stop, but=profile.pods_at_once - 1)
                 if change.leaves_replicas:
-                    pacer.await_room(stop)
+                    await_room()
                 changes.make(confined, change, registry, stop)
             if profile.release:
-                pacer.await_room(stop)
+                await_room()
                 objects = [changes.located(change, registry).after or {} for change in charted]
                 helm.install(kube, profile.release, name, objects)
             pacer.created(name)

@@ -118,7 +118,7 @@ class Play:
 def _deploy(play: Play) -> None:
     plan, testbed = play.draw.plan, play.testbed
     play.experiment = Experiment(plan, testbed.kube, testbed.site.registry, testbed.stop)
-    play.monitor = play.cleanup.enter_context(deployed(plan, testbed))
+    play.monitor = play.cleanup.enter_context(deployed(plan, testbed, is_drill=play.is_drill))
     if play.is_drill and testbed.site.named:
         named_cluster.fence(testbed.kube, plan)
     if play.is_drill:
