@@ -19,7 +19,6 @@ fault:
   evidence:
     - {source: objects, about: ConfigMap/coredns, contains: ["rewrite name {{ call.callee }}"]}
     - {source: logs, contains: ["call to {{ call.callee }} failed"]}
-latent: true
 triggers: [{object: Deployment/coredns, rollout: restart}]
 settle: [{action: restart, deployment: coredns}]
 deadlines: {recovery: 25}

@@ -37,6 +37,14 @@ def test_the_dns_is_restarted_in_its_own_namespace():
     assert settling["provider"]["arguments"] == {"namespace": DNS_SERVER.namespace, "deployment": "coredns"}
 
 
+@pytest.mark.parametrize(("name", "ever"), [("node-left-cordoned", True), ("cluster-dns-rewrite", False)])
+def test_a_fault_is_not_latent_in_settings_that_the_dns_reloads_by_itself(name, ever):
+    asked = scenario.Scenario(**yaml.safe_load(scenario.built_in()[name].read_text()) | {"latent": True})
+    assert (
+        any(draw(asked, seed, Recipe(difficulty="normal")).plan.roots[0].latent for seed in range(6)) == ever
+    )
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

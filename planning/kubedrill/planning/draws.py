@@ -17,6 +17,7 @@ from kubedrill.formats.documents import Json, Strict, parse_json, parse_yaml, su
 from kubedrill.formats.errors import BadInput
 from kubedrill.formats.expert import ExpertScenario, built_in_experts
 from kubedrill.formats.plan import Plan, Recipe
+from kubedrill.formats.platform import DNS_CONFIG
 from kubedrill.formats.scenario import Scenario, built_in
 from kubedrill.planning import scope
 from kubedrill.planning.baseline import baseline_of, folded
@@ -157,7 +158,8 @@ def _plan(scenario: Scenario, rng: random.Random, recipe: Recipe, application: A
 
     faults = draw_several(scenario, sound, count, pool) if count > 1 else [draw_fault(scenario, sound)]
     first, known = faults[0], {other.name: other for other in pool}
-    latent = latent and bool(first.triggers)
+    # CoreDNS reloads its settings whenever the kubelet delivers them, which may be before any trigger.
+    latent = latent and bool(first.triggers) and first.root.change.entity != DNS_CONFIG
     decoys = draw_decoys(
         faults, [scenario, *(known[f.scenario.name] for f in faults[1:])], sound, recipe, latent=latent
     )
