@@ -3,19 +3,21 @@
 import json
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from unittest.mock import Mock
 
 import pytest
 
-from kubedrill.cluster import clients, platform, site, testbed
+from kubedrill.cluster import capabilities, clients, platform, site, testbed
 from kubedrill.cluster.embedded.provider import Embedded
 from kubedrill.cluster.pacing import Pacer
 from kubedrill.formats import scenario
 from kubedrill.formats.plan import Recipe
+from kubedrill.formats.platform import WORKER
 from kubedrill.operator import lifecycle
 from kubedrill.planning.cluster_objects import with_cluster_objects
 from kubedrill.planning.draws import draw
-from tests.support import kills, kubedrill
+from tests.support import eventually, kills, kubedrill
 
 pytestmark = pytest.mark.slow
 
@@ -65,3 +67,24 @@ def test_the_next_start_uncordons_a_killed_runs_node(kube, tmp_path):
     assert kube.get("Node", "node-2")["spec"]["unschedulable"]
     kubedrill("cluster", "up")
     assert platform.state_of(kube) == sound
+
+
+@pytest.mark.parametrize(
+    ("key", "unmet"), [("node.kubernetes.io/away", []), ("dedicated", ["several-nodes"])]
+)
+def test_a_node_that_is_only_away_for_a_moment_counts_in_the_probes(kube, key, unmet):
+    def turned_away():
+        pods = kube.items("Pod", site.NAMESPACE, "role=client")
+        return any(
+            one.get("reason") == "Unschedulable" for p in pods for one in p["status"].get("conditions", [])
+        )
+
+    kube.patch(WORKER, {"spec": {"taints": [{"key": key, "effect": "NoSchedule"}]}})
+    with ThreadPoolExecutor(1) as pool:
+        found = pool.submit(capabilities.unmet, kube, site.require(kube).registry)
+        try:
+            eventually(turned_away)
+            wait([found], timeout=3)  # The probe sees that too.
+        finally:
+            kube.patch(WORKER, {"spec": {"taints": None}})
+    assert list(found.result()) == unmet

@@ -13,6 +13,7 @@ from kubedrill.formats.errors import KubedrillError
 from kubedrill.formats.scenario import Need
 
 _VOLUME_SECONDS = 120
+_NODE_SECONDS = 60
 
 
 def unmet(kube: Kube, registry: str) -> dict[Need, str]:
@@ -39,8 +40,10 @@ class _Probe:
         address = self._await("server", "Running")["status"]["podIP"]
         self._create("client", address=address, apart=True)
         client = self._await("client", "Succeeded", "Failed", "Unschedulable")
+        if _state(client) == "Unschedulable" and sum(map(_takes_pods, self._kube.items("Node"))) > 1:
+            client = self._await("client", "Succeeded", "Failed", seconds=_NODE_SECONDS, or_last=True)
         nodes = None
-        if _state(client) == "Unschedulable":
+        if _state(client) not in ("Succeeded", "Failed"):
             nodes = "two pods could not be placed on two nodes"
             self._create("neighbour", address=address, apart=False)
             client = self._await("neighbour", "Succeeded", "Failed")
@@ -82,6 +85,12 @@ class _Probe:
         raise KubedrillError(
             f"a pod did not run in {seconds:.0f} s{manifests.last_warnings(self._kube, NAMESPACE)}"
         )
+
+
+def _takes_pods(node: Json) -> bool:
+    """Now or soon. Kubernetes's own taints pass, as when a busy node has missed a heartbeat."""
+    taints = [one["key"] for one in node["spec"].get("taints", []) if one["effect"] != "PreferNoSchedule"]
+    return not node["spec"].get("unschedulable") and all(k.startswith("node.kubernetes.io/") for k in taints)
 
 
 def _state(pod: Json) -> str:

@@ -17,7 +17,7 @@ from kubedrill.cluster.embedded.state import State
 from kubedrill.cluster.images.catalogue import REGISTRY
 from kubedrill.cluster.images.store import Store
 from kubedrill.cluster.kube import ApiError, Kube
-from kubedrill.cluster.waiting import until_clear
+from kubedrill.cluster.waiting import stretched, until_clear
 
 FILES = Path(__file__).with_name("files")
 NODE_FILES = ("containerd.toml", "hosts.toml", "kubelet.yaml", "kube-proxy.yaml", "pods.conflist")
@@ -93,7 +93,7 @@ def _script(name: str, *arguments: str) -> None:
 
 
 def _start(parts: Parts, program: str) -> None:
-    lines = manifests.render_text(FILES / f"{program}.flags", layout=layout).splitlines()
+    lines = manifests.render_text(FILES / f"{program}.flags", layout=layout, stretched=stretched).splitlines()
     parts.process(program, program, *(line for line in lines if not line.startswith("#")))
 
 
