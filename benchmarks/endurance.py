@@ -6,12 +6,13 @@ memory can be compared with that at the end.
 """
 
 import gc
+import re
 import statistics
 import sys
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from pathlib import Path
 
 import psutil
@@ -44,10 +45,10 @@ def draws_of(size: int) -> list[Draw]:
     return [draw(one, seed, Recipe(difficulty="normal")) for one, seed in (*body, *last)]
 
 
-def objects(kube: Kube) -> Counter[tuple[str, str]]:
-    """How many there are, by kind and namespace. A fault in the DNS leaves it a pod of another name."""
+def objects(kube: Kube) -> Counter[str]:
+    """By name. The DNS's pods count under one name, since each platform incident replaces them."""
     found = (Entity.of(item) for kind in KINDS if kind != "Event" for item in kube.items(kind))
-    return Counter((one.kind, one.namespace) for one in found)
+    return Counter(re.sub(r"(?<=/Pod/coredns)-.*", "", str(one)) for one in found)
 
 
 def footprint() -> str:
@@ -84,7 +85,7 @@ def main(out: Path, size: int) -> None:
         time.sleep(10)  # The probes' pods are on their way out.
         print(f"Before: {footprint()}")
         before, began, busy = objects(kube), time.monotonic(), busy_seconds()
-        for start, end in ((0, WARMED), (WARMED, size)):
+        for start, end in pairwise(sorted({0, min(WARMED, size), size})):
             for update in play_all(kube, draws[start:end], out, default_jobs("embedded")):
                 report(update)
             for _ in ticks(120, 5):
