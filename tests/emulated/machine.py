@@ -39,12 +39,14 @@ class Machine:
 
 
 @contextmanager
-def booted(folder):
+def booted(folder, contents=None):
+    """Its disk starts with the files in `contents`, which would take it minutes to copy."""
     root, release = _kernel(folder)
     (folder / "jobs").mkdir()
     with (folder / "disk").open("wb") as disk:
         disk.truncate(16 << 30)
-    _output("mkfs.ext4", "-q", "-O", "^has_journal", "-E", "lazy_itable_init", folder / "disk")
+    filled = ["-d", contents] if contents else []
+    _output("mkfs.ext4", "-q", "-O", "^has_journal", "-E", "lazy_itable_init", *filled, folder / "disk")
     shared = "local,security_model=none,multidevs=remap"
     command = [
         *(
