@@ -137,7 +137,8 @@ def baseline(out: Path) -> None:
     timed(WITH_DOCKER, "true")  # A throwaway engine builds its node image once.
     on_kind = ("sh", "-c", 'exec "$0" "$@" ${KIND_NODE_IMAGE:+--node-image "$KIND_NODE_IMAGE"}')
     command = (WITH_DOCKER, *on_kind, KUBEDRILL, "generate", "--nodes", 1, "--seed", 1, "--out", out)
-    seconds = sum(timed(*command, one.name) for one in catalogue()[::EVERY][:2])
+    playable = [one for one in catalogue()[::EVERY] if "platform" not in one.needs]  # kind refuses those.
+    seconds = sum(timed(*command, one.name) for one in playable[:2])
     made = len(list(out.glob("incidents/*")))
     row(f"a kind cluster each, {made} of 2 certified", f"{made / seconds * 3600:.1f} an hour")
 
