@@ -42,11 +42,11 @@ class _Probe:
         client = self._await("client", "Succeeded", "Failed", "Unschedulable")
         if _state(client) == "Unschedulable" and sum(map(_takes_pods, self._kube.items("Node"))) > 1:
             client = self._await("client", "Succeeded", "Failed", seconds=_NODE_SECONDS, or_last=True)
-        nodes = None
-        if _state(client) not in ("Succeeded", "Failed"):
-            nodes = "two pods could not be placed on two nodes"
-            self._create("neighbour", address=address, apart=False)
-            client = self._await("neighbour", "Succeeded", "Failed")
+        nodes, part = None, "client"
+        if _state(client) == "Unschedulable":
+            nodes, part = "two pods could not be placed on two nodes", "neighbour"
+            self._create(part, address=address, apart=False)
+        client = self._await(part, "Succeeded", "Failed")
         if _state(client) == "Failed":
             raise KubedrillError(f"the cluster's network does not work: {_last_words(client)}")
         return {"several-nodes": nodes, "network-policy": _last_words(client)}
