@@ -124,11 +124,9 @@ class Mirror:
     """The present state of some kinds, for a controller to act on whenever it changes."""
 
     def __init__(self, kube: Kube, *kinds: str) -> None:
+        self._kube = kube
         self._objects: dict[str, dict[str, Json]] = {kind: {} for kind in kinds}
         self._changed = threading.Event()
-        self._streams = Streams(kube)
-        for kind in kinds:
-            self._streams.watch(kind, None, self._store)
 
     def _store(self, event: str, item: Json) -> None:
         known = self._objects[item["kind"]]
@@ -139,8 +137,12 @@ class Mirror:
         self._changed.set()
 
     def states(self) -> Iterator[dict[str, list[Json]]]:
-        while True:
-            self._streams.check()
-            if self._changed.wait(timeout=1):
-                self._changed.clear()
-                yield {kind: list(known.copy().values()) for kind, known in self._objects.items()}
+        """Its watches end with the loop that reads it."""
+        with Streams(self._kube) as streams:
+            for kind in self._objects:
+                streams.watch(kind, None, self._store)
+            while True:
+                streams.check()
+                if self._changed.wait(timeout=1):
+                    self._changed.clear()
+                    yield {kind: list(known.copy().values()) for kind, known in self._objects.items()}

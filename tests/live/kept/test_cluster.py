@@ -15,7 +15,7 @@ from kubedrill.cluster.images.catalogue import reference
 from kubedrill.cluster.kind.provider import lift_kindnets_limits
 from kubedrill.formats.entity import Entity
 from tests.live.kept.conftest import host_state
-from tests.support import kubedrill
+from tests.support import eventually, kubedrill
 from tests.support.conformance import Conformance
 from tests.support.pods import await_phase, create_namespace, create_pod
 
@@ -121,6 +121,50 @@ class TestConformance(Conformance):
     @pytest.fixture
     def stored_notes(self, cluster):
         return lambda: len(list(cluster.kubeconfig.parent.glob("nodes/*/lib/volumes/*/note")))
+
+
+def test_an_addon_outlives_a_request_that_fails(cluster, kube):
+    create_namespace(kube, "refused")
+    claim = {
+        "apiVersion": "v1",
+        "kind": "PersistentVolumeClaim",
+        "metadata": {"name": "data", "namespace": "refused"},
+        "spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}},
+    }
+    unanswered = {
+        "name": "volumes.example.com",
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+        "clientConfig": {"service": {"namespace": "refused", "name": "absent"}},
+        "rules": [
+            {
+                "apiGroups": [""],
+                "apiVersions": ["v1"],
+                "operations": ["CREATE"],
+                "resources": ["persistentvolumes"],
+            }
+        ],
+        "matchConditions": [
+            {"name": "ours", "expression": "object.spec.?claimRef.namespace == optional.of('refused')"}
+        ],
+    }
+    webhook = {
+        "apiVersion": "admissionregistration.k8s.io/v1",
+        "kind": "ValidatingWebhookConfiguration",
+        "metadata": {"name": "unanswered"},
+        "webhooks": [unanswered],
+    }
+    log = Path(State(cluster.kubeconfig.parent).settings().logs, "volumes.log")
+    kube.create(webhook)
+    try:
+        kube.create(claim)
+        volumes = [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]
+        create_pod(kube, "refused", "writer", "pass", spec={"volumes": volumes})
+        eventually(lambda: log.exists() and "volumes.example.com" in log.read_text())
+    finally:
+        kube.delete(Entity.of(webhook))
+    await_phase(kube, "refused", "writer", "Succeeded")
+    kube.delete(Entity("cluster", "Namespace", "refused"))
 
 
 def test_a_daemon_set_in_the_shape_of_kindnets_loses_its_limits(kube):

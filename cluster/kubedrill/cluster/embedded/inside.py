@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -21,6 +22,7 @@ from kubedrill.cluster.waiting import stretched, until_clear
 
 FILES = Path(__file__).with_name("files")
 NODE_FILES = ("containerd.toml", "hosts.toml", "kubelet.yaml", "kube-proxy.yaml", "pods.conflist")
+_RESTART_SECONDS = 2
 
 
 class Parts:
@@ -40,6 +42,20 @@ class Parts:
                 self.failures.put(f"{name} failed: {traceback.format_exc()}")
 
         threading.Thread(target=run, daemon=True).start()
+
+    def controller(self, name: str, work: Callable[[], None]) -> None:
+        """It starts afresh whenever the API refuses it or is too busy to answer, as its pod would on kind."""
+
+        def run() -> None:
+            while True:
+                try:
+                    return work()
+                except ApiError as error:
+                    with (self._logs / f"{name}.log").open("a") as log:
+                        print(error, file=log)
+                    time.sleep(_RESTART_SECONDS)
+
+        self.thread(name, run)
 
     def process(self, name: str, *command: str) -> None:
         log = self._logs / f"{name}.log"
@@ -78,12 +94,12 @@ def bring_up(state: State, listener: socket.socket, parts: Parts) -> None:
         kube.create(manifest, "kubeadm")
     for node in layout.NODES:
         _start_node(state, node, parts)
-    parts.thread(
-        "network policy", lambda: network_policy.enforce(kube, [[*_on(n), "nft"] for n in layout.NODES])
+    parts.controller(
+        "network-policy", lambda: network_policy.enforce(kube, [[*_on(n), "nft"] for n in layout.NODES])
     )
     disks = {node.name: state.folder / "nodes" / node.name / "lib/volumes" for node in layout.NODES}
-    parts.thread("volumes", lambda: volumes.provision(kube, disks))
-    parts.thread("maintenance", lambda: maintenance.drain_on_request(kube))
+    parts.controller("volumes", lambda: volumes.provision(kube, disks))
+    parts.controller("maintenance", lambda: maintenance.drain_on_request(kube))
 
 
 def _script(name: str, *arguments: str) -> None:
