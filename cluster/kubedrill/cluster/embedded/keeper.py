@@ -15,6 +15,18 @@ from pathlib import Path
 
 from kubedrill.cluster.embedded import cgroups, layout, rootless
 from kubedrill.cluster.embedded.state import State
+from kubedrill.cluster.waiting import stretched
+
+_NODE_SHARE = 4
+
+
+def _cpu_share(part: str) -> int:
+    """Pods that serve users go before bookkeeping and the operator.
+
+    On a slow machine the control plane catches up, since it has deadlines that no flag stretches: 10 s for
+    a node's heartbeat, and 34 s for a write.
+    """
+    return min(int(stretched(1)), _NODE_SHARE) if part == "control-plane" else _NODE_SHARE
 
 
 def main(state: State, listener: int) -> None:
@@ -32,8 +44,7 @@ def main(state: State, listener: int) -> None:
         for part in ("", "control-plane", *(node.name for node in layout.NODES)):
             for group in state.groups(part):
                 cgroups.create(group)
-                if part != "control-plane":  # Pods that serve users go before bookkeeping and the operator.
-                    cgroups.favour(group, 4)
+                cgroups.favour(group, _cpu_share(part))
         command = [
             *cgroups.joining(state.groups("control-plane")),
             *rootless.as_root(),
